@@ -1,0 +1,27 @@
+"""Exact likelihoods, fits and likelihood landscapes of Boltzmann machines.
+
+Public names load on first use, so importing the package costs next to nothing.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from boltzscape.version import __version__ as __version__
+
+_PUBLIC = {
+    "errors": ["InputError", "TooLargeError"],
+    "machine": ["Machine"],
+}
+_HOME = {name: module for module, names in _PUBLIC.items() for name in names}
+__all__ = list(_HOME)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME:
+        raise AttributeError(f"module 'boltzscape' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"boltzscape.{_HOME[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

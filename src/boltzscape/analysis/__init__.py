@@ -1,0 +1,1 @@
+"""Measures of a fit and of the likelihood surface around it."""

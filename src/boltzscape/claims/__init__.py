@@ -1,0 +1,1 @@
+"""Claims: tables in, verdicts out."""

@@ -1,0 +1,1 @@
+"""Exact sums over all states: log Z, moments, likelihood, gradient and Hessian."""

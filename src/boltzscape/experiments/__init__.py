@@ -1,0 +1,1 @@
+"""Experiments: settings and a seed in, a table out."""

@@ -1,0 +1,91 @@
+"""The one look of every figure, and the one way to save it."""
+
+from pathlib import Path
+from string import ascii_lowercase
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from boltzscape.io.atomic import atomic
+
+# Printed widths in inches.
+COLUMN, PAGE = 3.5, 7.0
+
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
+PURPLE, SKY, YELLOW, BLACK, GREY = "#CC79A7", "#56B4E9", "#F0E442", "#000000", "#777777"
+PALETTE = [BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY]
+SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
+
+EXACT: dict[str, Any] = {"color": BLACK, "linestyle": "-"}
+REFERENCE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1.0, "zorder": 1}
+
+SHEET: dict[Any, Any] = {
+    "font.family": "DejaVu Sans",
+    "font.size": 8,
+    "mathtext.fontset": "dejavusans",
+    "axes.titlesize": 8,
+    "axes.titlelocation": "left",
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.prop_cycle": f"cycler(color={PALETTE})",
+    "axes.formatter.use_mathtext": True,
+    "axes.formatter.useoffset": False,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "xtick.minor.width": 0.4,
+    "ytick.minor.width": 0.4,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 3.5,
+    "legend.fontsize": 7,
+    "legend.title_fontsize": 7,
+    "legend.frameon": False,
+    "image.cmap": SEQUENTIAL,
+    "savefig.dpi": 200,
+    "pdf.fonttype": 42,
+}
+
+
+def panels(
+    rows: int = 1, columns: int = 1, *, width: float = PAGE, height: float = 2.6, **options: Any
+) -> tuple[Figure, Any]:
+    """A figure of the given printed size, and its axes as `Figure.subplots` returns them."""
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, **options)
+
+
+def letter(axes: Any, *titles: str) -> None:
+    """Head the panels (a), (b), …, each followed by its title if it has one."""
+    for k, ax in enumerate(np.ravel(axes)):
+        title = titles[k] if k < len(titles) else ""
+        ax.set_title(rf"$\mathbf{{({ascii_lowercase[k]})}}$ {title}")
+
+
+def ordered_colours(n: int) -> list[Any]:
+    """Colours for n ordered settings, dark to light, stopping short of the map's pale end."""
+    return list(mpl.colormaps[SEQUENTIAL](np.linspace(0, 0.85, n)))
+
+
+def band(ax: Axes, table: Any, x: str, y: str, centre: str = "median", **line: Any) -> Any:
+    """Draw the median (or mean) of y at each x, with the quartiles shaded. Returns the line's y."""
+    groups = table.groupby(x)[y]
+    middle = groups.agg(centre)
+    (drawn,) = ax.plot(middle.index, middle, **line)
+    low, high = groups.quantile(0.25), groups.quantile(0.75)
+    ax.fill_between(middle.index, low, high, color=drawn.get_color(), alpha=0.18, linewidth=0)
+    return middle
+
+
+def save(figure: Figure, pdf: Path, png: Path) -> None:
+    """Write both files, with no date in them, so that two builds give the same bytes."""
+    with atomic(png) as scratch:
+        figure.savefig(scratch, format="png", metadata={"Software": None})
+    figure.set_layout_engine("none")
+    with atomic(pdf) as scratch:
+        figure.savefig(scratch, format="pdf", metadata={"CreationDate": None})

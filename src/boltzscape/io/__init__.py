@@ -1,0 +1,1 @@
+"""Files: data that users bring, saved models and parquet tables."""

@@ -1,0 +1,1 @@
+"""Learning: gradient estimators, and the optimisers that follow them."""

@@ -1,0 +1,1 @@
+"""Samplers: exact draws and Markov chains."""
