@@ -37,6 +37,18 @@ def subroutine(function: Callable[..., Any]) -> Callable[..., Any]:
     return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)  # type: ignore[call-overload]
 
 
+def inner(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a subroutine that allocates nothing, and so need not count references to arrays."""
+    options = {"no_cpython_wrapper": True, "_nrt": False, **_OPTIONS}
+    return numba.njit(**options)(function)  # type: ignore[call-overload]
+
+
+def inline(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a short inner subroutine into its callers."""
+    options = {"no_cpython_wrapper": True, "_nrt": False, "forceinline": True, **_OPTIONS}
+    return numba.njit(**options)(function)  # type: ignore[call-overload]
+
+
 def thread_count() -> int:
     """The number of cores, unless the variable NUMBA_NUM_THREADS says otherwise."""
     return int(vars(numba.config)["NUMBA_NUM_THREADS"])

@@ -1,0 +1,100 @@
+"""Which units are enumerated and which are summed, and where each parameter then belongs."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numba.extending import register_jitable
+
+from boltzscape.errors import TooLargeError
+from boltzscape.machine import Array, Layout
+
+MAX_ENUMERATED = 30
+
+
+class Arrangement(NamedTuple):
+    """A whole machine as a problem for `boltzscape.exact.blocks`."""
+
+    n: int
+    m: int
+    coupled: bool  # Whether enumerated units are coupled to each other.
+    place: Array  # (1 + n_units,): where each of (1, v, h) stands in z = (1, s, x)
+    rows: Array  # (p,): each parameter's row and column among the coefficients
+    columns: Array
+    flat: Array  # (p,): the same as flat indices
+
+    def coefficients(self, theta: Array) -> Array:
+        coefficients = np.zeros((1 + self.n + self.m, 1 + self.n))
+        coefficients.ravel()[self.flat] = theta
+        return coefficients
+
+
+@register_jitable
+def arrange(
+    state: Array, n_visible: int, has_W: bool, has_K: bool, place: Array
+) -> tuple[int, int, bool]:
+    """Sum the larger layer of free units that has no couplings of its own, and enumerate the rest.
+
+    `state` is (1, v, h) with 0 for a free unit. Fills `place`, where a clamped unit joins the
+    constant at 0, and returns n, m and whether the enumerated units are coupled.
+    """
+    free_visible = free_hidden = 0
+    for unit in range(1, len(state)):
+        free_visible += state[unit] == 0 and unit <= n_visible
+        free_hidden += state[unit] == 0 and unit > n_visible
+    sum_visible = not has_W and (has_K or free_visible > free_hidden)
+    sum_hidden = not has_K and not sum_visible
+    m = free_visible if sum_visible else free_hidden if sum_hidden else 0
+    n = free_visible + free_hidden - m
+
+    next_enumerated, next_summed = 1, 1 + n
+    for unit in range(len(state)):
+        if state[unit] != 0:
+            place[unit] = 0
+        elif sum_visible if unit <= n_visible else sum_hidden:
+            place[unit] = next_summed
+            next_summed += 1
+        else:
+            place[unit] = next_enumerated
+            next_enumerated += 1
+    return n, m, has_W or has_K
+
+
+def arranged(layout: Layout, state: Array) -> tuple[int, int, bool, Array]:
+    """`arrange` from Python, with `place` as a fourth result."""
+    place = np.zeros(len(state), dtype=np.int64)
+    has_W, has_K = "W" in layout.blocks, "K" in layout.blocks
+    n, m, coupled = arrange(state.tolist(), layout.n_visible, has_W, has_K, place)
+    return int(n), int(m), coupled, place
+
+
+def _nothing_clamped(layout: Layout) -> Array:
+    return (np.arange(1 + layout.n_units) == 0).astype(np.int8)
+
+
+def n_enumerated(layout: Layout) -> int:
+    """How many units an exact sum over the whole machine enumerates."""
+    return arranged(layout, _nothing_clamped(layout))[0]
+
+
+def require_enumerable(layout: Layout, n: int) -> None:
+    if n > MAX_ENUMERATED:
+        raise TooLargeError(
+            f"An exact sum over this {layout.n_visible}×{layout.n_hidden} machine would enumerate "
+            f"{n} units (2^{n} states), and the limit is {MAX_ENUMERATED}. An RBM enumerates its "
+            "smaller layer, an sRBM or Ising model its visible units, and a full machine all its "
+            'units. Use fewer units, or approximate: method="pcd" to fit, method="gibbs" to '
+            "sample, and annealed importance sampling for log Z."
+        )
+
+
+@lru_cache(maxsize=64)
+def arrangement(layout: Layout, visible_enumerated: bool = False) -> Arrangement:
+    """The cheapest arrangement of the whole machine, or the one that enumerates the visibles."""
+    forced = layout._replace(blocks=layout.blocks + "W") if visible_enumerated else layout
+    n, m, _, place = arranged(forced, _nothing_clamped(layout))
+    require_enumerable(layout, n)
+    ends = place[layout.pairs]
+    rows, columns = ends.max(axis=0), ends.min(axis=0)
+    coupled = "W" in layout.blocks or "K" in layout.blocks
+    return Arrangement(n, m, coupled, place, rows, columns, rows * (1 + n) + columns)

@@ -1,0 +1,317 @@
+"""The enumeration kernel, one block of up to 1,024 states at a time.
+
+Every exact sum has one form: n *enumerated* spins s with couplings and fields of their own, and m
+*summed* spins x that are independent given s. With z = (1, s, x), a problem is a matrix of
+`coefficients` whose entry [r, i], for i ≤ min(r, n), multiplies z_r·z_i in the log weight. Summing
+x out leaves
+
+    weight(s) = exp(energy(s)) · Π_j 2 cosh(input_j(s)).
+
+Spin i of state k is (−1)^(bit i of k). Five bits run across a vector's lanes, five down a block's
+rows, and the rest number the blocks. An input is a + b, where b comes from the lanes' spins and a
+from all the others, so that
+
+    2 cosh(a + b) = e^(a − b) · (P + Q),   P = e^(−2a),   Q = e^(2b).
+
+The first factor is linear in s and joins the energy. P and Q are tabulated, so a state costs one
+addition and one multiplication per summed unit, and nothing cancels. A bound on the inputs says how
+many factors can be multiplied before their exponent must be set aside. Past `MILD_INPUT` the tables
+could overflow, and each factor is e^|a + b|·(1 + e^(−2|a + b|)) instead.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boltzscape.compiled import inline, inner, subroutine
+from boltzscape.machine import Array
+from boltzscape.simd import (
+    LANE_BITS,
+    LANES,
+    LOG2,
+    Vector,
+    absolute,
+    cosh_parts,
+    exp,
+    exponent,
+    largest,
+    load,
+    mantissa,
+    matrix,
+    maximum,
+    splat,
+    store,
+    total,
+)
+
+BLOCK_BITS = 2 * LANE_BITS
+LEAST_BITS = LANE_BITS + 2  # Rows go four at a time; unconnected spins pad smaller problems.
+MILD_INPUT = 60.0  # tanh takes five factors of e^(2·input) at once.
+SPINS = 1.0 - 2.0 * (np.arange(LANES) >> np.arange(LANE_BITS)[:, None] & 1)
+
+
+class Plan(NamedTuple):
+    """How a problem is enumerated."""
+
+    n: int
+    m: int
+    n_rows: int
+    n_blocks: int
+    group: int  # Factors multiplied before the exponent is set aside; 0 if inputs are not mild.
+    log_multiplicity: float  # log(2ⁿ / number of states visited)
+
+
+class Tables(NamedTuple):
+    """Work space. `tabulate` fills the first six, `weigh_block` the next five."""
+
+    couplings: Array  # (1 + n, 1 + n): the coefficients of the energy
+    inputs: Array  # (1 + n, m): the coefficients of the inputs
+    block_energy: Array  # (rows, lanes): the energy within the block's own spins
+    lane_terms: Array  # (m, lanes): Q, or b if inputs are not mild
+    row_terms: Array  # (m, rows): the rows' share of P, or of a
+    z: Array  # (1, 1 + n): 1 and then s, with zeros for the block's own spins
+    block_terms: Array  # (1, m): the block's share of P, or of a
+    terms: Array  # (m, rows): P, or a
+    fields: Array  # (2, ·): the energy that the other spins give each of the block's, and each row
+    energy: Array  # (rows, lanes)
+    weight: Array  # (rows, lanes)
+    scratch: Array  # (rows, lanes)
+
+
+@subroutine
+def workspace(n: int, m: int) -> Tables:
+    """Tables for any problem with at most n enumerated and m summed units."""
+    size = 1 + max(n, BLOCK_BITS)
+    lanes, one, two = np.int64(LANES), np.int64(1), np.int64(2)
+    return Tables(
+        matrix(size, size),
+        matrix(size, m),
+        matrix(lanes, lanes),
+        matrix(m, lanes),
+        matrix(m, lanes),
+        matrix(one, size),
+        matrix(one, m),
+        matrix(m, lanes),
+        matrix(two, lanes),
+        matrix(lanes, lanes),
+        matrix(lanes, lanes),
+        matrix(lanes, lanes),
+    )
+
+
+@inline
+def _lane_sum(values: Array, row: int, start: int) -> Vector:
+    """Σ_i values[row, start + i]·s_i over five spins, for each of their 32 states."""
+    result = splat(0.0)
+    for i in range(LANE_BITS):
+        result += values[row, start + i] * load(SPINS, i, 0)
+    return result
+
+
+@inner
+def tabulate(t: Tables, coefficients: Array, n: int, m: int, symmetric: bool) -> Plan:
+    """Fill the tables. If `symmetric` (no fields), the last spin may stay at +1."""
+    size = 1 + max(n, BLOCK_BITS)
+    for i in range(size):
+        for k in range(i + 1):
+            t.couplings[i, k] = coefficients[i, k] if i <= n else 0.0
+    bound = 0.0
+    for j in range(m):
+        reach = 0.0
+        for i in range(size):
+            t.inputs[i, j] = coefficients[1 + n + j, i] if i <= n else 0.0
+            reach += abs(t.inputs[i, j])
+        bound = max(bound, reach)
+    mild = bound <= MILD_INPUT
+
+    for j in range(m):
+        a, b = splat(0.0), splat(0.0)
+        for i in range(LANE_BITS):
+            b += t.inputs[1 + i, j] * load(SPINS, i, 0)
+            a += t.inputs[1 + LANE_BITS + i, j] * load(SPINS, i, 0)
+        store(t.lane_terms, j, 0, exp(2.0 * b) if mild else b)
+        store(t.row_terms, j, 0, exp(-2.0 * a) if mild else a)
+        for i in range(size if mild else 0):
+            t.couplings[i, 0] += -t.inputs[i, j] if 0 < i <= LANE_BITS else t.inputs[i, j]
+
+    bits = max(n - symmetric, LEAST_BITS)
+    n_rows = 1 << (min(bits, BLOCK_BITS) - LANE_BITS)
+    _tabulate_block_energy(t, n_rows)
+    group = int(680 / (2 * bound + LOG2)) if mild else 0
+    return Plan(n, m, n_rows, 1 << max(bits - BLOCK_BITS, 0), group, (n - bits) * LOG2)
+
+
+@inline
+def _tabulate_block_energy(t: Tables, n_rows: int) -> None:
+    """Start from row 0, whose spins are all +1, and double the table by flipping each in turn."""
+    first = splat(0.0)
+    for i in range(1, 1 + BLOCK_BITS):
+        field = t.couplings[i, 0] + _lane_sum(t.couplings, i, 1)
+        for k in range(1 + LANE_BITS, i):
+            field += t.couplings[i, k]
+        first += field * load(SPINS, i - 1, 0) if i <= LANE_BITS else field
+    store(t.block_energy, 0, 0, first)
+
+    for bit in range(LANE_BITS):
+        if n_rows >> bit == 1:
+            break
+        i = 1 + LANE_BITS + bit
+        field = t.couplings[i, 0] + _lane_sum(t.couplings, i, 1)
+        for k in range(i + 1, 1 + BLOCK_BITS):
+            field += t.couplings[k, i]
+        store(t.fields, 1, 0, _lane_sum(t.couplings, i, 1 + LANE_BITS))
+        for row in range(1 << bit):
+            flipped = load(t.block_energy, row, 0) - 2.0 * (field + t.fields[1, row])
+            store(t.block_energy, row + (1 << bit), 0, flipped)
+
+
+@inline
+def _enter_block(t: Tables, plan: Plan, block: int) -> None:
+    """Fix the spins that number the block, and add their share to the energies and inputs."""
+    t.z[0, 0] = 1.0
+    constant, fields = t.couplings[0, 0], splat(0.0)
+    for i in range(1 + BLOCK_BITS, 1 + plan.n):
+        spin = 1.0 - 2.0 * (block >> (i - 1 - BLOCK_BITS) & 1)
+        t.z[0, i] = spin
+        fields += spin * load(t.couplings, i, 0)
+        for k in range(1 + BLOCK_BITS, i):
+            constant += spin * t.couplings[i, k] * t.z[0, k]
+    store(t.fields, 0, 0, fields)
+    lanes = _lane_sum(t.fields, 0, 1) + (constant + t.fields[0, 0])
+    store(t.fields, 1, 0, _lane_sum(t.fields, 0, 1 + LANE_BITS))
+    for row in range(plan.n_rows):
+        store(t.energy, row, 0, load(t.block_energy, row, 0) + lanes + t.fields[1, row])
+        store(t.weight, row, 0, splat(1.0))
+
+    for j in range(0, plan.m, LANES):
+        a = load(t.inputs, 0, j)
+        for i in range(1 + BLOCK_BITS, 1 + plan.n):
+            a += t.z[0, i] * load(t.inputs, i, j)
+        store(t.block_terms, 0, j, exp(-2.0 * a) if plan.group else a)
+    for j in range(plan.m):
+        rows, rest = load(t.row_terms, j, 0), t.block_terms[0, j]
+        store(t.terms, j, 0, rows * rest if plan.group else rows + rest)
+
+
+@inline
+def _set_aside(t: Tables, row: int, product: Vector) -> None:
+    store(t.energy, row, 0, load(t.energy, row, 0) + exponent(product) * LOG2)
+    store(t.weight, row, 0, mantissa(product))
+
+
+@inline
+def _multiply_mild(t: Tables, plan: Plan) -> None:
+    for start in range(0, plan.m, plan.group):
+        for row in range(0, plan.n_rows, 4):
+            w0, w1 = load(t.weight, row, 0), load(t.weight, row + 1, 0)
+            w2, w3 = load(t.weight, row + 2, 0), load(t.weight, row + 3, 0)
+            for j in range(np.uint64(start), np.uint64(min(start + plan.group, plan.m))):
+                Q, r = load(t.lane_terms, j, 0), np.uint32(row)
+                w0 *= t.terms[j, r] + Q
+                w1 *= t.terms[j, r + np.uint32(1)] + Q
+                w2 *= t.terms[j, r + np.uint32(2)] + Q
+                w3 *= t.terms[j, r + np.uint32(3)] + Q
+            _set_aside(t, row, w0)
+            _set_aside(t, row + 1, w1)
+            _set_aside(t, row + 2, w2)
+            _set_aside(t, row + 3, w3)
+
+
+@inline
+def _multiply_strong(t: Tables, plan: Plan) -> None:
+    for start in range(0, plan.m, 1000):  # Each factor is at most 2.
+        for row in range(plan.n_rows):
+            energy, product = load(t.energy, row, 0), load(t.weight, row, 0)
+            for j in range(start, min(start + 1000, plan.m)):
+                size = absolute(t.terms[j, row] + load(t.lane_terms, j, 0))
+                energy += size
+                product *= 1.0 + exp(-2.0 * size)
+            store(t.energy, row, 0, energy)
+            _set_aside(t, row, product)
+
+
+@inner
+def weigh_block(t: Tables, plan: Plan, block: int, shift: float) -> tuple[float, float]:
+    """Put weight(s)·e^(−shift) in `t.weight`, first raising the shift if a weight would pass 2.
+
+    Returns the shift and the sum of the stored weights.
+    """
+    _enter_block(t, plan, block)
+    if plan.group:
+        _multiply_mild(t, plan)
+    else:
+        _multiply_strong(t, plan)
+    top = splat(shift)
+    for row in range(plan.n_rows):
+        top = maximum(load(t.energy, row, 0), top)
+    shift, mass = largest(top), splat(0.0)
+    for row in range(plan.n_rows):
+        weight = load(t.weight, row, 0) * exp(load(t.energy, row, 0) - shift)
+        store(t.weight, row, 0, weight)
+        mass += weight
+    return shift, total(mass)
+
+
+@inner
+def weigh_by_mean(t: Tables, plan: Plan, j: int, weight: Array, out: Array, at: int) -> None:
+    """out[at + row] = weight[row]·⟨x_j⟩, where ⟨x_j⟩ = tanh(a + b) = 2Q/(P + Q) − 1."""
+    Q = load(t.lane_terms, j, 0)
+    if not plan.group:
+        for row in range(plan.n_rows):
+            store(out, at + row, 0, load(weight, row, 0) * cosh_parts(t.terms[j, row] + Q)[2])
+        return
+    for row in range(0, plan.n_rows, 4):  # Four rows share one division.
+        d0, d1 = t.terms[j, row] + Q, t.terms[j, row + 1] + Q
+        d2, d3 = t.terms[j, row + 2] + Q, t.terms[j, row + 3] + Q
+        shared = (Q + Q) / ((d0 * d1) * (d2 * d3))
+        over01, over23 = shared * (d2 * d3), shared * (d0 * d1)
+        store(out, at + row, 0, load(weight, row, 0) * (over01 * d1 - 1.0))
+        store(out, at + row + 1, 0, load(weight, row + 1, 0) * (over01 * d0 - 1.0))
+        store(out, at + row + 2, 0, load(weight, row + 2, 0) * (over23 * d3 - 1.0))
+        store(out, at + row + 3, 0, load(weight, row + 3, 0) * (over23 * d2 - 1.0))
+
+
+@inner
+def _add_spin_sums(t: Tables, plan: Plan, values: Array, moments: Array, r: int) -> None:
+    """moments[r, i] += Σ values·z_i over the block, for z = (1, s)."""
+    every = splat(0.0)
+    s0 = s1 = s2 = s3 = s4 = every
+    for row in range(0, plan.n_rows, 4):
+        y0, y1 = load(values, row, 0), load(values, row + 1, 0)
+        y2, y3 = load(values, row + 2, 0), load(values, row + 3, 0)
+        s0 += y0 + y2
+        s1 += y0 + y1
+        four = (y0 + y1) + (y2 + y3)
+        every += four
+        s2 += SPINS[2, row] * four
+        s3 += SPINS[3, row] * four
+        s4 += SPINS[4, row] * four
+    whole = total(every)
+    rows = (2 * total(s0) - whole, 2 * total(s1) - whole, total(s2), total(s3), total(s4))
+    moments[r, 0] += whole
+    for i in range(min(plan.n, LANE_BITS)):
+        moments[r, 1 + i] += total(every * load(SPINS, i, 0))
+    for i in range(LANE_BITS, min(plan.n, BLOCK_BITS)):
+        moments[r, 1 + i] += rows[i - LANE_BITS]
+    for i in range(1 + BLOCK_BITS, 1 + plan.n):
+        moments[r, i] += whole * t.z[0, i]
+
+
+@inner
+def add_moments(t: Tables, plan: Plan, coupled: bool, moments: Array) -> None:
+    """moments[r, i] += Σ t.weight·⟨z_r z_i⟩ over the block.
+
+    Row 0 gets the enumerated spins' means. Their own rows are skipped unless they are `coupled`.
+    """
+    _add_spin_sums(t, plan, t.weight, moments, np.int64(0))
+    for i in range(plan.n if coupled else 0):
+        for row in range(plan.n_rows):
+            if i < LANE_BITS:
+                spin = load(SPINS, i, 0)
+            else:
+                spin = splat(SPINS[i - LANE_BITS, row] if i < BLOCK_BITS else t.z[0, 1 + i])
+            store(t.scratch, row, 0, load(t.weight, row, 0) * spin)
+        _add_spin_sums(t, plan, t.scratch, moments, 1 + i)
+    for j in range(plan.m):
+        weigh_by_mean(t, plan, j, t.weight, t.scratch, np.int64(0))
+        _add_spin_sums(t, plan, t.scratch, moments, 1 + plan.n + j)

@@ -1,0 +1,200 @@
+"""Exact sums over the free units of each of many partly clamped states.
+
+Clamping turns a coupling into a field or a constant, and leaves a smaller problem of the same form.
+This serves missing cells, conditional probabilities and the hidden layer of a full machine.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boltzscape.compiled import in_threads, inner, kernel, subroutine
+from boltzscape.exact.arrangement import arrange, arranged, require_enumerable
+from boltzscape.exact.blocks import Plan, Tables, tabulate, workspace
+from boltzscape.exact.covariance import fill_covariance
+from boltzscape.exact.partition import sum_blocks
+from boltzscape.machine import Array, Layout
+
+MAX_PARTS = 8
+
+
+class _Model(NamedTuple):
+    theta: Array
+    pairs: Array
+    n_visible: int
+    n_units: int
+    has_W: bool
+    has_K: bool
+    most_enumerated: int
+
+
+class _Problem(NamedTuple):
+    """Work space for one state's problem."""
+
+    coefficients: Array
+    moments: Array
+    place: Array
+    flat: Array  # (p,): each parameter's flat index among the coefficients
+    sign: Array  # (p,): the product of its clamped spins
+
+
+class ClampedSums(NamedTuple):
+    """Results for D states."""
+
+    log_masses: Array  # (D,): the log of the weight summed over the free units
+    statistics: Array  # (p,): Σ share·⟨what each parameter multiplies⟩
+    means: Array  # (D, n_units): each unit's conditional mean, if asked for
+    row_statistics: Array  # (D, p): `statistics` for each state alone, if asked for
+
+
+@subroutine
+def _problem(model: _Model) -> _Problem:
+    shape, p = (1 + model.n_units, 1 + model.most_enumerated), len(model.theta)
+    place = np.zeros(1 + model.n_units, np.int64)
+    return _Problem(np.zeros(shape), np.zeros(shape), place, np.zeros(p, np.int64), np.zeros(p))
+
+
+@inner
+def _clamp(model: _Model, state: Array, t: Tables, problem: _Problem) -> Plan:
+    n, m, _ = arrange(state, model.n_visible, model.has_W, model.has_K, problem.place)
+    for r in range(1 + n + m):
+        for i in range(1 + n):
+            problem.coefficients[r, i] = 0.0
+    constant = 0.0
+    for a in range(len(model.theta)):
+        one, other = model.pairs[0, a], model.pairs[1, a]
+        r = max(problem.place[one], problem.place[other])
+        i = min(problem.place[one], problem.place[other])
+        sign = (state[one] | 1) * (state[other] | 1)
+        problem.flat[a], problem.sign[a] = r * (1 + model.most_enumerated) + i, sign
+        if r:
+            problem.coefficients[r, i] += sign * model.theta[a]
+        else:
+            constant += sign * model.theta[a]
+    problem.coefficients[0, 0] = constant
+    return tabulate(t, problem.coefficients, n, m, np.bool_(False))
+
+
+@kernel
+def _sums(model: _Model, states: Array, shares: Array, out: ClampedSums) -> None:
+    t, problem = workspace(model.most_enumerated, model.n_units), _problem(model)
+    moments, coupled = problem.moments.ravel(), model.has_W or model.has_K
+    wanted = problem.moments[: len(problem.moments) if len(out.statistics) else 0]
+    for d in range(len(states)):
+        plan = _clamp(model, states[d], t, problem)
+        out.log_masses[d] = sum_blocks(t, plan, np.int64(0), plan.n_blocks, coupled, wanted)
+        for a in range(len(out.statistics)):
+            out.statistics[a] += shares[d] * problem.sign[a] * moments[problem.flat[a]]
+        for a in range(out.row_statistics.shape[1]):
+            out.row_statistics[d, a] = problem.sign[a] * moments[problem.flat[a]]
+        for u in range(1, 1 + out.means.shape[1]):
+            out.means[d, u - 1] = states[d, u] or problem.moments[problem.place[u], 0]
+
+
+@subroutine
+def _reduced_covariance(
+    model: _Model, state: Array, t: Tables, problem: _Problem, index: Array
+) -> Array:
+    """The covariance of the distinct statistics that clamping leaves; `index` finds each one."""
+    plan, coupled = _clamp(model, state, t, problem), model.has_W or model.has_K
+    log_z = sum_blocks(t, plan, np.int64(0), plan.n_blocks, coupled, problem.moments)
+    p, count = len(index), 0
+    seen = np.zeros(problem.moments.size, np.int64)
+    rows, columns, means = np.zeros(p, np.int64), np.zeros(p, np.int64), np.zeros(p)
+    for a in range(p):
+        if not seen[problem.flat[a]]:
+            rows[count], columns[count] = divmod(problem.flat[a], 1 + model.most_enumerated)
+            means[count] = problem.moments[rows[count], columns[count]]
+            count += 1
+            seen[problem.flat[a]] = count
+        index[a] = seen[problem.flat[a]] - 1
+    out, first, stride = np.zeros((count, count)), np.int64(0), np.int64(1)
+    fill_covariance(
+        t, plan, coupled, log_z, rows[:count], columns[:count], means, first, stride, out
+    )
+    return out
+
+
+@kernel
+def _covariance(model: _Model, states: Array, shares: Array) -> Array:
+    """The lower triangle of Σ share·covariance."""
+    t, problem = workspace(model.most_enumerated, model.n_units), _problem(model)
+    p = len(model.theta)
+    out, spread, index = np.zeros((p, p)), np.zeros((p, p)), np.zeros(p, np.int64)
+    for d in range(len(states)):
+        reduced = _reduced_covariance(model, states[d], t, problem, index)
+        for r in range(len(reduced)):
+            for b in range(p):
+                spread[r, b] = problem.sign[b] * reduced[r, index[b]]
+        for a in range(p):
+            factor, source, target = shares[d] * problem.sign[a], spread[index[a]], out[a]
+            for b in range(a + 1):
+                target[b] += factor * source[b]
+    return out
+
+
+def _prepare(layout: Layout, theta: Array, spins: Array) -> tuple[_Model, Array]:
+    """`spins` is (D, n_visible) or (D, n_units), with 0 for a free unit."""
+    states = np.zeros((len(spins), 1 + layout.n_units), dtype=np.int8)
+    states[:, 0], states[:, 1 : 1 + spins.shape[1]] = 1, spins
+    free = states == 0
+    counts = np.stack([part.sum(axis=1) for part in np.hsplit(free, [1 + layout.n_visible])])
+    examples = np.unique(counts[0] * (1 + layout.n_hidden) + counts[1], return_index=True)[1]
+    most = max((arranged(layout, states[d])[0] for d in examples), default=0)
+    require_enumerable(layout, most)
+    has_W, has_K = "W" in layout.blocks, "K" in layout.blocks
+    model = _Model(
+        np.array(theta), layout.pairs, layout.n_visible, layout.n_units, has_W, has_K, most
+    )
+    return model, states
+
+
+def _parts(n_states: int, most: int) -> list[slice]:
+    n_parts = min(most, 1 + n_states // 64)
+    return [slice(n_states * k // n_parts, n_states * (k + 1) // n_parts) for k in range(n_parts)]
+
+
+def clamped_sums(
+    layout: Layout,
+    theta: Array,
+    spins: Array,
+    shares: Array | None = None,
+    means: bool = False,
+    row_statistics: bool = False,
+) -> ClampedSums:
+    """Sum out the units that `spins` leaves at 0, and hidden units that it has no columns for."""
+    model, states = _prepare(layout, theta, spins)
+    n_states, p = len(states), len(theta)
+    parts = _parts(n_states, MAX_PARTS)
+    whole = ClampedSums(
+        np.empty(n_states),
+        np.zeros((len(parts), p if shares is not None or means or row_statistics else 0)),
+        np.empty((n_states, layout.n_units * means)),
+        np.empty((n_states, p * row_statistics)),
+    )
+    weights = np.zeros(n_states) if shares is None else shares
+
+    def work(first: int, stop: int) -> None:
+        for k, part in list(enumerate(parts))[first:stop]:
+            out = ClampedSums(
+                whole.log_masses[part],
+                whole.statistics[k],
+                whole.means[part],
+                whole.row_statistics[part],
+            )
+            _sums(model, states[part], weights[part], out)
+
+    in_threads(work, len(parts))
+    return whole._replace(statistics=whole.statistics.sum(axis=0))
+
+
+def clamped_covariance(layout: Layout, theta: Array, spins: Array, shares: Array) -> Array:
+    """(p, p): Σ share·(the conditional covariance of what the parameters multiply)."""
+    model, states = _prepare(layout, theta, spins)
+    parts = _parts(len(states), 2)
+
+    def work(first: int, stop: int) -> Array | int:
+        return sum(_covariance(model, states[part], shares[part]) for part in parts[first:stop])
+
+    lower = np.asarray(sum(in_threads(work, len(parts))))
+    return lower + np.tril(lower, -1).T

@@ -1,0 +1,45 @@
+"""Exact probabilities of some units given others."""
+
+from typing import Any
+
+import numpy as np
+
+from boltzscape.errors import InputError
+from boltzscape.exact.clamped import clamped_sums
+from boltzscape.machine import Array, Machine
+from boltzscape.patterns import as_spins, distinct_rows
+
+
+def conditional_probabilities(machine: Machine, rows: Any, hidden: Any = None) -> Array:
+    """(n, n_visible): P(v_i = +1) given each row's clamped units.
+
+    `rows` is (n, n_visible) with NaN for a free unit. `hidden`, (n, n_hidden) and coded likewise,
+    clamps hidden units too. A clamped unit's own probability is 0 or 1.
+    """
+    return _unit_probabilities(machine, rows, hidden)[:, : machine.n_visible]
+
+
+def hidden_activations(machine: Machine, rows: Any, hidden: Any = None) -> Array:
+    """(n, n_hidden): P(h_j = +1) given each row, with missing cells summed out."""
+    return _unit_probabilities(machine, rows, hidden)[:, machine.n_visible :]
+
+
+def _unit_probabilities(machine: Machine, rows: Any, hidden: Any) -> Array:
+    spins = as_spins(rows, machine.n_visible)
+    if hidden is not None:
+        clamped = as_spins(hidden, machine.n_hidden)
+        if len(clamped) != len(spins):
+            raise InputError(f"hidden has {len(clamped)} rows, and rows has {len(spins)}.")
+        spins = np.hstack([spins, clamped])
+    distinct, index = distinct_rows(spins)
+    means = np.empty((len(distinct), machine.layout.n_units))
+    closed = distinct.all(axis=1) & (machine.K is None and hidden is None)
+    if closed.any():
+        means[closed, : machine.n_visible] = distinct[closed]
+        means[closed, machine.n_visible :] = np.tanh(
+            distinct[closed] @ machine.J + machine.block("b")
+        )
+    if not closed.all():
+        sums = clamped_sums(machine.layout, machine.parameters, distinct[~closed], means=True)
+        means[~closed] = sums.means
+    return np.clip((1 + means) / 2, 0, 1)[index]

@@ -1,0 +1,194 @@
+"""The mean log-likelihood of a data set, with its gradient and Hessian.
+
+With φ the spin products that the parameters multiply, and the brackets taken over hidden units and
+missing cells,
+
+    L = mean of log P(v),
+    ∇L = mean of ⟨φ⟩_v − ⟨φ⟩_model                  (equation 1.2),
+    ∇²L = mean of cov(φ)_v − cov(φ)_model           (appendix A.1.3).
+"""
+
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boltzscape.errors import InputError, TooLargeError
+from boltzscape.exact.arrangement import arrangement
+from boltzscape.exact.clamped import clamped_covariance, clamped_sums
+from boltzscape.exact.covariance import model_covariance
+from boltzscape.exact.observed import Sheets, hidden_sums, pair_energies, pair_sums
+from boltzscape.exact.partition import partition_sums
+from boltzscape.machine import Array, Layout, Machine
+from boltzscape.patterns import Patterns, as_spins, count_patterns, distinct_rows
+
+MAX_HESSIAN = 5000
+_NO_PAIRS = np.zeros((2, 0), dtype=np.int64)
+
+
+class _Indices(NamedTuple):
+    """The parameters that touch a hidden unit (b and J), and the rest (W and f)."""
+
+    hidden: Array
+    inputs: Array  # Their flat indices in b above J.
+    visible: Array
+    visible_pairs: Array
+    singles: Array  # The pairs (0, i) of z = (1, v).
+
+
+@lru_cache(maxsize=64)
+def _indices(layout: Layout) -> _Indices:
+    low, high = layout.pairs
+    is_hidden = high > layout.n_visible
+    inputs = (low * layout.n_hidden + high - 1 - layout.n_visible)[is_hidden]
+    z = np.arange(1 + layout.n_visible)
+    pairs = np.ascontiguousarray(layout.pairs[:, ~is_hidden])
+    return _Indices(
+        np.flatnonzero(is_hidden), inputs, np.flatnonzero(~is_hidden), pairs, np.stack([0 * z, z])
+    )
+
+
+@lru_cache(maxsize=8)
+def _curvature_indices(layout: Layout) -> tuple[Array, Array, Array]:
+    """Pairs (i, k) of z = (1, v), and where each var(h_j)·z_i·z_k stands in the flat Hessian."""
+    indices, p = _indices(layout), layout.n_parameters
+    parameter = np.zeros((1 + layout.n_visible, layout.n_hidden), dtype=np.int64)
+    parameter.ravel()[indices.inputs] = indices.hidden
+    pairs = np.stack(np.triu_indices(layout.n_visible + ("b" in layout.blocks)))
+    pairs += "b" not in layout.blocks
+    one, other = parameter[pairs]
+    return pairs, one * p + other, other * p + one
+
+
+def require_hessian_size(layout: Layout) -> None:
+    if layout.n_parameters > MAX_HESSIAN:
+        raise TooLargeError(
+            f"This machine has {layout.n_parameters:,} parameters, and the limit for a Hessian is "
+            f"{MAX_HESSIAN:,}: its memory grows as their square. Use fewer units, or the gradient."
+        )
+
+
+class Likelihood:
+    """The mean log-likelihood of some patterns, as a function of a layout's parameter vector."""
+
+    def __init__(self, layout: Layout, patterns: Patterns) -> None:
+        if not (total := patterns.counts.sum()) > 0:
+            raise InputError("A likelihood needs at least one row of data.")
+        self.layout, self.patterns = layout, patterns
+        self._indices = _indices(layout)
+        spins, shares = patterns.spins, patterns.counts / total
+        self._closed: Any = slice(None)  # Patterns whose hidden units sum in closed form.
+        self._open: Any = slice(0)
+        if "K" in layout.blocks:
+            self._closed, self._open = self._open, self._closed
+        elif np.count_nonzero(spins) < spins.size:
+            self._closed = spins.all(axis=1)
+            self._open = ~self._closed
+        self._sheets = Sheets.of(spins[self._closed], shares[self._closed])
+        self._open_spins, self._open_shares = spins[self._open], shares[self._open]
+        self._shares = shares[self._closed]
+
+    def value(self, theta: Array) -> float:
+        log_z, _ = partition_sums(arrangement(self.layout), theta, with_moments=False)
+        return self.data_sums(theta, with_moments=False)[0] - log_z
+
+    def value_and_gradient(self, theta: Array) -> tuple[float, Array]:
+        log_z, model = partition_sums(arrangement(self.layout), theta)
+        log_mass, data = self.data_sums(theta)
+        return log_mass - log_z, data - model
+
+    def gradient(self, theta: Array) -> Array:
+        return self.value_and_gradient(theta)[1]
+
+    def hessian(self, theta: Array) -> Array:
+        require_hessian_size(self.layout)
+        whole = arrangement(self.layout)
+        out = model_covariance(whole, theta, *partition_sums(whole, theta))
+        np.negative(out, out=out)
+        if self._sheets.n_patterns and self.layout.n_hidden:
+            pairs, upper, lower = _curvature_indices(self.layout)
+            _, sums = hidden_sums(self._sheets, self._inputs(theta), pairs, variance=True)
+            flat = out.ravel()
+            flat[upper] = flat[lower] = flat[upper] + sums
+        if len(self._open_spins):
+            out += clamped_covariance(self.layout, theta, self._open_spins, self._open_shares)
+        return out
+
+    def log_probs(self, theta: Array) -> Array:
+        """(D,): log P(v) of each pattern."""
+        log_z, _ = partition_sums(arrangement(self.layout), theta, with_moments=False)
+        return self.log_masses(theta) - log_z
+
+    def log_masses(self, theta: Array) -> Array:
+        """(D,): log P(v) + log Z of each pattern. This works for a machine of any size."""
+        out, indices = np.empty(len(self.patterns.spins)), self._indices
+        if self._sheets.n_patterns:
+            closed = hidden_sums(self._sheets, self._inputs(theta), _NO_PAIRS)[0]
+            if len(indices.visible):
+                closed += pair_energies(self._sheets, indices.visible_pairs, theta[indices.visible])
+            out[self._closed] = closed
+        if len(self._open_spins):
+            out[self._open] = clamped_sums(self.layout, theta, self._open_spins).log_masses
+        return out
+
+    def data_sums(self, theta: Array, with_moments: bool = True) -> tuple[float, Array]:
+        """The data's half of value and gradient: the means of log P(v) + log Z and ⟨φ⟩_v."""
+        indices, value, moments = self._indices, 0.0, np.zeros(len(theta))
+        if self._sheets.n_patterns and len(indices.visible):
+            moments[indices.visible] = self._visible_moments
+            value += (moments * theta).sum()
+        if self._sheets.n_patterns and self.layout.n_hidden:
+            pairs = indices.singles if with_moments else _NO_PAIRS
+            log_cosh, sums = hidden_sums(self._sheets, self._inputs(theta), pairs)
+            value += (log_cosh * self._shares).sum()
+            if with_moments:
+                moments[indices.hidden] = sums.take(indices.inputs)
+        if len(self._open_spins):
+            shares = self._open_shares if with_moments else None
+            summed = clamped_sums(self.layout, theta, self._open_spins, shares)
+            value += (summed.log_masses * self._open_shares).sum()
+            if with_moments:
+                moments += summed.statistics
+        return float(value), moments
+
+    @cached_property
+    def _visible_moments(self) -> Array:
+        return pair_sums(self._sheets, self._indices.visible_pairs)
+
+    def _inputs(self, theta: Array) -> Array:
+        inputs = np.zeros((1 + self.layout.n_visible, self.layout.n_hidden))
+        inputs.ravel()[self._indices.inputs] = theta[self._indices.hidden]
+        return inputs
+
+
+def _likelihood(machine: Machine, rows: Any) -> Likelihood:
+    arrangement(machine.layout)  # Refuses a machine that is too large before the rows are read.
+    return Likelihood(machine.layout, count_patterns(as_spins(rows, machine.n_visible)))
+
+
+def log_prob(machine: Machine, rows: Any) -> Array:
+    """(n,): the exact log P(v) of each row (equation 1.1), in nats.
+
+    `rows` is (n, n_visible), coded as ±1 or 0/1. NaN marks a missing cell, which is summed out.
+    """
+    arrangement(machine.layout)
+    distinct, index = distinct_rows(as_spins(rows, machine.n_visible))
+    if not len(index):
+        return np.empty(0)
+    likelihood = Likelihood(machine.layout, Patterns(distinct, np.ones(len(distinct))))
+    return likelihood.log_probs(machine.parameters)[index]
+
+
+def gradient(machine: Machine, rows: Any) -> Array:
+    """(p,): the gradient of the rows' mean log-likelihood, in parameter order."""
+    return _likelihood(machine, rows).gradient(machine.parameters)
+
+
+def hessian(machine: Machine, rows: Any) -> Array:
+    """(p, p): the Hessian of the rows' mean log-likelihood, in parameter order.
+
+    Raises:
+        TooLargeError: Past 5,000 parameters or 30 enumerated units.
+    """
+    require_hessian_size(machine.layout)
+    return _likelihood(machine, rows).hessian(machine.parameters)

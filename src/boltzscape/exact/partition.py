@@ -1,0 +1,120 @@
+"""log Z and the model's moments, streamed over blocks in constant memory."""
+
+import math
+
+import numpy as np
+
+from boltzscape.compiled import in_threads, inner, kernel
+from boltzscape.exact.arrangement import Arrangement, arrangement
+from boltzscape.exact.blocks import (
+    BLOCK_BITS,
+    Plan,
+    Tables,
+    add_moments,
+    tabulate,
+    weigh_block,
+    workspace,
+)
+from boltzscape.machine import Array, Machine
+
+MAX_PARTS = 16
+PART_WORK = 2**21  # States times units. A smaller job is not worth waking a thread for.
+
+
+@inner
+def sum_blocks(
+    t: Tables, plan: Plan, first: int, stop: int, coupled: bool, moments: Array
+) -> float:
+    """The log of the summed weight of blocks [first, stop).
+
+    Unless `moments` is empty, it gets the means of z_r·z_i over those blocks.
+    """
+    n_rows = 1 + plan.n + plan.m if len(moments) else 0
+    shift, mass = -np.inf, 0.0
+    for block in range(first, stop):
+        raised, block_mass = weigh_block(t, plan, block, shift)
+        if raised > shift:
+            scale = math.exp(shift - raised)
+            shift, mass = raised, mass * scale
+            for r in range(n_rows):
+                for i in range(1 + plan.n):
+                    moments[r, i] = moments[r, i] * scale if block > first else 0.0
+        mass += block_mass
+        if n_rows:
+            add_moments(t, plan, coupled, moments)
+    for r in range(n_rows):
+        for i in range(1 + plan.n):
+            moments[r, i] *= 1 / mass
+    for i in range(1 + plan.n if n_rows else 0):
+        moments[i, 0] = moments[0, i]
+    return shift + math.log(mass) + plan.log_multiplicity
+
+
+@kernel
+def _sum_parts(
+    coefficients: Array,
+    symmetric: bool,
+    coupled: bool,
+    first: int,
+    stop: int,
+    log_masses: Array,
+    moments: Array,
+) -> None:
+    n = coefficients.shape[1] - 1
+    m = len(coefficients) - 1 - n
+    t = workspace(n, m)
+    plan = tabulate(t, coefficients, n, m, symmetric)
+    size = plan.n_blocks // len(log_masses)
+    for part in range(first, stop):
+        log_masses[part] = sum_blocks(
+            t, plan, part * size, (part + 1) * size, coupled, moments[part]
+        )
+
+
+def part_sums(
+    a: Arrangement, coefficients: Array, n_parts: int, symmetric: bool, with_moments: bool
+) -> tuple[Array, Array]:
+    """The log weights of `n_parts` equal runs of blocks, and their moments if asked for."""
+    log_masses = np.empty(n_parts)
+    moments = np.zeros((n_parts, len(coefficients) * with_moments, 1 + a.n))
+    in_threads(
+        lambda first, stop: _sum_parts(
+            coefficients, symmetric, a.coupled, first, stop, log_masses, moments
+        ),
+        n_parts,
+    )
+    return log_masses, moments
+
+
+def partition_sums(a: Arrangement, theta: Array, with_moments: bool = True) -> tuple[float, Array]:
+    """log Z, and its gradient (p,): the model's mean of what each parameter multiplies."""
+    coefficients = a.coefficients(theta)
+    symmetric = not np.count_nonzero(coefficients[:, 0])
+    bits = a.n - symmetric
+    work = (a.m * (1 + 2 * with_moments) + 16) << max(bits, 0)
+    n_parts = min(MAX_PARTS, 1 << max(bits - BLOCK_BITS, 0), 1 << (work // PART_WORK).bit_length())
+    log_masses, moments = part_sums(a, coefficients, n_parts, symmetric, with_moments)
+    log_z = float(np.logaddexp.reduce(log_masses))
+    if not with_moments:
+        return log_z, np.empty(0)
+    mean = moments[0]
+    if n_parts > 1:
+        shares = np.exp(log_masses - log_masses.max())
+        mean = np.einsum("k,kri->ri", shares / shares.sum(), moments)
+    if symmetric:
+        mean[:, 0] = 0
+    return log_z, mean.take(a.flat)
+
+
+def log_partition(machine: Machine) -> float:
+    """log Z, the log of the sum of exp(v·J·h + ½ v·W·v + ½ h·K·h + f·v + b·h) over all (v, h).
+
+    Raises:
+        TooLargeError: If more than 30 units would have to be enumerated.
+    """
+    return partition_sums(arrangement(machine.layout), machine.parameters, with_moments=False)[0]
+
+
+def model_moments(machine: Machine) -> Array:
+    """(p,): ⟨v_i h_j⟩, ⟨v_i v_k⟩, ⟨h_j h_l⟩, ⟨v_i⟩ and ⟨h_j⟩ of the model, in parameter order."""
+    return partition_sums(arrangement(machine.layout), machine.parameters)[1]

@@ -1,0 +1,129 @@
+"""Rows of spins: checking them, and counting the distinct ones.
+
+Inside the package, spins are int8: +1, −1, or 0 for a missing cell.
+"""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boltzscape.compiled import kernel
+from boltzscape.errors import InputError
+from boltzscape.machine import Array
+
+
+class Patterns(NamedTuple):
+    """Distinct rows, which is all that a likelihood needs of its data."""
+
+    spins: Array  # (D, n_visible) int8
+    counts: Array  # (D,): how often each occurs, or any other weight
+
+
+def as_spins(rows: Any, n_units: int | None = None) -> Array:
+    """Convert rows coded as ±1, 0/1 or booleans, with NaN where missing, to int8 spins."""
+    values = _as_numbers(rows)
+    if values.ndim == 1 and len(values) == n_units:
+        values = values[None]
+    if values.ndim != 2 or n_units not in (None, values.shape[1]):
+        raise InputError(f"rows must have shape (n, {n_units or 'n_units'}); got {values.shape}.")
+
+    up, down = values == 1, values == -1
+    if not np.count_nonzero(down):
+        down = values == 0
+    spins = np.subtract(up.view(np.int8), down.view(np.int8), order="C")
+    if np.count_nonzero(spins) < spins.size:
+        stray = (spins == 0) & ~np.isnan(values)
+        if stray.any():
+            row, column = np.unravel_index(stray.argmax(), stray.shape)
+            raise InputError(
+                f"rows[{row}, {column}] is {values[row, column]:g}, but the values must be all ±1 "
+                "or all 0/1, with NaN where missing. read_samples converts other codings."
+            )
+    return spins
+
+
+def _as_numbers(rows: Any) -> Array:
+    try:
+        if isinstance(rows, np.ma.MaskedArray):
+            return rows.astype(float).filled(np.nan)
+        values = np.asarray(rows.toarray() if hasattr(rows, "toarray") else rows)
+        if values.dtype.kind in "biuf":
+            return values
+        if hasattr(rows, "to_numpy"):
+            return np.asarray(rows.astype("Float64").to_numpy(dtype=float, na_value=np.nan))
+        return values.astype(float)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"rows must be a table of numbers ({error}). read_samples reads files and text values."
+        ) from None
+
+
+@kernel
+def _number_rows(spins: Array, slots: Array, firsts: Array, index: Array) -> int:
+    """Give each distinct row a number, in order of appearance, through an open hash table."""
+    count, last_slot = 0, len(slots) - 1
+    for d in range(len(spins)):
+        key = np.uint64(0)
+        for spin in spins[d]:
+            key = key * np.uint64(5) + np.uint64(spin + 1)
+        key = (key ^ key >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
+        slot = np.int64(key >> np.uint64(32)) & last_slot
+        while slots[slot]:
+            differences = 0
+            for i in range(spins.shape[1]):
+                differences |= spins[d, i] ^ spins[firsts[slots[slot] - 1], i]
+            if not differences:
+                break
+            slot = (slot + 1) & last_slot
+        if not slots[slot]:
+            firsts[count] = d
+            count += 1
+            slots[slot] = count
+        index[d] = slots[slot] - 1
+    return count
+
+
+def distinct_rows(spins: Array) -> tuple[Array, Array]:
+    """The distinct rows, and the index (n,) of each row among them."""
+    most = min(len(spins), 3 ** min(spins.shape[1], 20))
+    slots = np.zeros(1 << (2 * most).bit_length(), dtype=np.int32)
+    firsts, index = np.empty(most, dtype=np.int32), np.empty(len(spins), dtype=np.int32)
+    count = _number_rows(np.require(spins, np.int8, "CW"), slots, firsts, index)
+    return spins.take(firsts[:count], axis=0), index
+
+
+def count_patterns(spins: Array) -> Patterns:
+    distinct, index = distinct_rows(spins)
+    return Patterns(distinct, np.bincount(index, minlength=len(distinct)))
+
+
+def state_spins(states: Array, n_units: int) -> Array:
+    """(D, n_units): spin i of state k is (−1)^(bit i of k)."""
+    return (1 - 2 * (states[:, None] >> np.arange(n_units) & 1)).astype(np.int8)
+
+
+def state_numbers(spins: Array) -> Array:
+    """(D,): the inverse of `state_spins`."""
+    return (spins < 0) @ (1 << np.arange(spins.shape[1]))
+
+
+def all_states(n_units: int) -> Array:
+    """(2ⁿ, n): every state, in the order of their numbers."""
+    return state_spins(np.arange(1 << n_units), n_units)
+
+
+def merged(parts: Iterable[Patterns]) -> Patterns:
+    """The patterns of several data sets together."""
+
+    def join(waiting: list[Patterns]) -> Patterns:
+        distinct, index = distinct_rows(np.vstack([part.spins for part in waiting]))
+        counts = np.concatenate([part.counts for part in waiting])
+        return Patterns(distinct, np.bincount(index, counts, len(distinct)).astype(counts.dtype))
+
+    waiting: list[Patterns] = []
+    for part in parts:
+        waiting.append(part)
+        if sum(len(each.counts) for each in waiting) > 2 * len(waiting[0].counts):
+            waiting = [join(waiting)]
+    return join(waiting)

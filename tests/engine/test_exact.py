@@ -1,0 +1,182 @@
+import os
+import subprocess
+import sys
+
+import naive
+import numpy as np
+import pandas as pd
+import pytest
+
+import boltzscape as bs
+from boltzscape.exact.blocks import MILD_INPUT
+
+SHAPES = [
+    ("rbm", 1, 1),
+    ("rbm", 2, 1),
+    ("rbm", 3, 0),
+    ("rbm", 10, 3),
+    ("rbm", 3, 9),
+    ("rbm", 8, 8),
+    ("srbm", 6, 2),
+    ("srbm", 9, 5),
+    ("srbm", 12, 3),
+    ("full", 3, 2),
+    ("full", 7, 6),
+    ("ising", 1, 0),
+    ("ising", 8, 0),
+    ("ising", 14, 0),
+]
+
+
+def machine_with(scale, architecture, n_visible, n_hidden, fields, seed=0):
+    shape = bs.Machine.random(n_visible, n_hidden, architecture=architecture, fields=fields)
+    rng = np.random.default_rng(seed)
+    return shape.with_parameters(rng.normal(0, scale, len(shape.parameters)))
+
+
+def random_rows(n, n_visible, missing=0.0, seed=1):
+    rng = np.random.default_rng(seed)
+    rows = rng.choice([-1.0, 1.0], (n, n_visible))
+    rows[rng.random(rows.shape) < missing] = np.nan
+    return rows
+
+
+def assert_close(actual, expected):
+    tolerance = 1e-10 * np.abs(expected).max(initial=1)
+    np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance)
+
+
+def assert_matches_brute_force(machine, rows):
+    gradient, hessian = naive.gradient_and_hessian(machine, rows)
+    assert_close(bs.log_partition(machine), naive.log_partition(machine))
+    assert_close(bs.log_prob(machine, rows), naive.log_prob(machine, rows))
+    assert_close(bs.gradient(machine, rows), gradient)
+    assert_close(bs.hessian(machine, rows), hessian)
+
+
+@pytest.mark.parametrize("scale", [0.0, 0.4, 5.0, 300.0])
+@pytest.mark.parametrize("fields", [False, True])
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_agrees_with_brute_force(shape, fields, scale):
+    machine = machine_with(scale, *shape, fields)
+    rows = np.vstack([random_rows(5, shape[1]), random_rows(4, shape[1], missing=0.4)])
+    assert_matches_brute_force(machine, rows)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_set_of_blocks_agrees_with_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    n_visible, n_hidden = rng.integers(1, 7, 2)
+    full = machine_with(10 ** rng.uniform(-1, 2), "full", n_visible, n_hidden, True, seed)
+    machine = bs.Machine(full.J, **{k: getattr(full, k) for k in "WKfb" if rng.random() < 0.5})
+    assert_matches_brute_force(machine, random_rows(300, n_visible, rng.choice([0, 0.2]), seed))
+
+
+@pytest.mark.parametrize("scale", [0.05, 1.0, 3.0, 30.0, 300.0])
+@pytest.mark.parametrize("shape", [(8, 100), (300, 12), (3, 2500), (33, 15)])
+def test_wide_rbms(shape, scale):
+    machine = machine_with(scale, "rbm", *shape, True)
+    expected = naive.rbm_log_partition(machine.J, machine.f, machine.b)
+    assert_close(bs.log_partition(machine), expected)
+    rows = random_rows(300, shape[0])
+    inputs = rows @ machine.J + machine.b
+    masses = rows @ machine.f + np.logaddexp(inputs, -inputs).sum(axis=1)
+    assert_close(bs.log_prob(machine, rows), masses - expected)
+
+
+@pytest.mark.parametrize("reach", [0.5, 0.999, 1.001, 2.0])
+def test_inputs_that_cancel_on_both_sides_of_the_switch(reach):
+    J = np.zeros((7, 8))
+    J[0], J[6] = reach * MILD_INPUT / 2, -reach * MILD_INPUT / 2
+    J[:, 0] = [0, 0, 0, 0, 0, 0, reach * MILD_INPUT]
+    J[:, 1] = [reach * MILD_INPUT, 0, 0, 0, 0, 0, 0]
+    assert_matches_brute_force(bs.Machine(J), random_rows(6, 7))
+
+
+@pytest.mark.parametrize("shape", [("rbm", 70, 17), ("rbm", 13, 40), ("ising", 19, 0)], ids=str)
+@pytest.mark.parametrize("fields", [False, True])
+def test_derivatives_of_threaded_sizes_by_finite_differences(shape, fields):
+    machine, rows = machine_with(0.15, *shape, fields), random_rows(3000, shape[1])
+    direction = np.random.default_rng(2).normal(size=len(machine.parameters))
+    ahead, behind = (
+        machine.with_parameters(machine.parameters + e * direction) for e in (1e-6, -1e-6)
+    )
+    slope = (bs.log_prob(ahead, rows) - bs.log_prob(behind, rows)).mean() / 2e-6
+    bend = (bs.gradient(ahead, rows) - bs.gradient(behind, rows)) / 2e-6
+    assert bs.gradient(machine, rows) @ direction == pytest.approx(slope, abs=1e-6)
+    np.testing.assert_allclose(bs.hessian(machine, rows) @ direction, bend, atol=1e-6)
+
+
+@pytest.mark.parametrize("shape", [("rbm", 6, 3), ("srbm", 5, 2), ("full", 4, 3)], ids=str)
+def test_conditional_probabilities(shape):
+    machine, n_visible = machine_with(0.7, *shape, True), shape[1]
+    units = random_rows(20, shape[1] + shape[2], missing=0.4)
+    for clamp_hidden in (True, False):
+        rows, hidden = units[:, :n_visible], units[:, n_visible:] if clamp_hidden else None
+        if not clamp_hidden:
+            units[:, n_visible:] = np.nan
+        expected = np.array([naive.conditional_probabilities(machine, row) for row in units])
+        assert_close(bs.conditional_probabilities(machine, rows, hidden), expected[:, :n_visible])
+        assert_close(bs.hidden_activations(machine, rows, hidden), expected[:, n_visible:])
+
+
+def test_codings_give_the_same_answer():
+    machine, rows = machine_with(0.5, "rbm", 4, 2, True), random_rows(20, 4)
+    expected = bs.log_prob(machine, rows)
+    for coded in (rows > 0, (rows > 0).astype(np.uint8), rows.tolist(), np.asfortranarray(rows)):
+        np.testing.assert_array_equal(bs.log_prob(machine, coded), expected)
+    frame = pd.DataFrame(rows > 0).astype("boolean")
+    frame.iloc[0, 0] = pd.NA
+    rows[0, 0] = np.nan
+    np.testing.assert_array_equal(bs.log_prob(machine, frame), bs.log_prob(machine, rows))
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([[1, 0], [-1, 1]], r"rows\[0, 1\] is 0"),
+        ([[1, 2]], r"rows\[0, 1\] is 2"),
+        ([[1, np.inf]], "is inf"),
+        ([[1, 0, 1]], r"shape \(n, 2\)"),
+        ([["yes", "no"]], "read_samples"),
+        (np.empty((0, 2)), "at least one row"),
+    ],
+)
+def test_bad_rows_are_refused(rows, message):
+    with pytest.raises(bs.InputError, match=message):
+        bs.gradient(bs.Machine.random(2, 1), rows)
+
+
+def test_limits_are_named():
+    for machine in (bs.Machine.random(31, 31), bs.Machine.random(16, 15, architecture="full")):
+        with pytest.raises(bs.TooLargeError, match=r"31 units.*limit is 30"):
+            bs.log_partition(machine)
+    with pytest.raises(bs.TooLargeError, match="5,000"):
+        bs.hessian(bs.Machine.random(1001, 5), np.ones((1, 1001)))
+
+
+def run_python(code, **variables):
+    command = [sys.executable, "-c", code]
+    return subprocess.check_output(command, env=os.environ | variables, text=True)
+
+
+def test_thread_count_changes_no_byte():
+    code = """
+import hashlib, numpy as np, boltzscape as bs
+m = bs.Machine.random(60, 16, g=5, fields=True)
+rows = np.random.default_rng(0).choice([-1.0, 1.0], (5000, 60))
+rows[:300, :3] = np.nan
+for f in (bs.log_prob, bs.gradient, bs.hessian):
+    print(hashlib.sha256(f(m, rows).tobytes()).hexdigest())
+"""
+    assert run_python(code, NUMBA_NUM_THREADS="1") == run_python(code, NUMBA_NUM_THREADS="3")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_memory_does_not_grow_with_the_states():
+    code = """
+import boltzscape as bs
+bs.model_moments(bs.Machine.random(28, 28, fields=True))
+print(next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line))
+"""
+    assert int(run_python(code)) < 500_000

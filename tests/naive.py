@@ -1,0 +1,105 @@
+"""Slow, plain twins of the kernels. They share no code with the package."""
+
+import itertools
+
+import numpy as np
+from scipy.special import logsumexp
+
+
+def states(n):
+    return np.array(list(itertools.product([1, -1], repeat=n)), dtype=float).reshape(2**n, n)
+
+
+def joint(machine):
+    """Every (v, h), with its log weight."""
+    n_visible, n_hidden = machine.J.shape
+    v, h = np.hsplit(states(n_visible + n_hidden), [n_visible])
+    log_weight = ((v @ machine.J) * h).sum(axis=1)
+    for couplings, fields, s in [(machine.W, machine.f, v), (machine.K, machine.b, h)]:
+        if couplings is not None:
+            log_weight += ((s @ couplings) * s).sum(axis=1) / 2
+        if fields is not None:
+            log_weight += s @ fields
+    return v, h, log_weight
+
+
+def statistics(machine, v, h):
+    """The spin products that the parameters multiply, in parameter order."""
+    columns = [a * b for a in v.T for b in h.T]
+    for couplings, s in [(machine.W, v), (machine.K, h)]:
+        if couplings is not None:
+            columns += [a * b for a, b in itertools.combinations(s.T, 2)]
+    for fields, s in [(machine.f, v), (machine.b, h)]:
+        if fields is not None:
+            columns += list(s.T)
+    return np.array(columns).reshape(len(columns), len(v)).T
+
+
+def log_partition(machine):
+    return logsumexp(joint(machine)[2])
+
+
+def agrees(v, row):
+    return ((v == row) | np.isnan(row)).all(axis=1)
+
+
+def log_prob(machine, rows):
+    v, _, log_weight = joint(machine)
+    masses = [logsumexp(log_weight[agrees(v, row)]) for row in np.asarray(rows, dtype=float)]
+    return np.array(masses) - logsumexp(log_weight)
+
+
+def mean_and_covariance(values, log_weight):
+    p = np.exp(log_weight - logsumexp(log_weight))
+    mean = p @ values
+    return mean, (values - mean).T @ ((values - mean) * p[:, None])
+
+
+def gradient_and_hessian(machine, rows):
+    v, h, log_weight = joint(machine)
+    phi = statistics(machine, v, h)
+    mean, covariance = mean_and_covariance(phi, log_weight)
+    gradient, hessian = -mean, -covariance
+    for row in np.asarray(rows, dtype=float):
+        keep = agrees(v, row)
+        mean, covariance = mean_and_covariance(phi[keep], log_weight[keep])
+        gradient, hessian = gradient + mean / len(rows), hessian + covariance / len(rows)
+    return gradient, hessian
+
+
+def conditional_probabilities(machine, row):
+    """P(+1) for every unit, given a row over all units with NaN for the free ones."""
+    v, h, log_weight = joint(machine)
+    units = np.hstack([v, h])
+    keep = agrees(units, row)
+    return mean_and_covariance((units[keep] > 0).astype(float), log_weight[keep])[0]
+
+
+def rbm_log_partition(J, f, b):
+    """By the smaller layer, for RBMs too wide for `joint`."""
+    if J.shape[0] > J.shape[1]:
+        J, f, b = J.T, b, f
+    v = states(len(J))
+    inputs = v @ J + b
+    return logsumexp(v @ f + np.logaddexp(inputs, -inputs).sum(axis=1))
+
+
+def rms_error(J, reference):
+    """By trying every order and sign of the hidden units."""
+    n = J.shape[1]
+    return min(
+        np.sqrt(np.mean((J[:, order] * signs - reference) ** 2))
+        for order in map(list, itertools.permutations(range(n)))
+        for signs in states(n)
+    )
+
+
+def thesis_ascent(machine, rows, max_steps, rate=0.5, free=1.0):
+    """Appendix B's loop. Returns the path and whether the stopping rule was met."""
+    path, passes = [machine.parameters], 0
+    while len(path) <= max_steps and passes < 2:
+        gradient, _ = gradient_and_hessian(machine.with_parameters(path[-1]), rows)
+        path.append(path[-1] + rate * gradient * free)
+        if (len(path) - 1) % 50 == 0 and np.sum((path[-1] - path[-14]) ** 2) < 1e-8:
+            passes, rate = passes + 1, rate / 2
+    return np.array(path), passes == 2
