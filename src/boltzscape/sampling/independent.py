@@ -1,0 +1,80 @@
+"""Exact, independent draws: a block by its weight, a state within it, then the summed units."""
+
+import math
+
+import numpy as np
+
+from boltzscape.compiled import in_threads, kernel
+from boltzscape.exact.arrangement import arrangement
+from boltzscape.exact.blocks import BLOCK_BITS, tabulate, weigh_block, workspace
+from boltzscape.exact.partition import part_sums
+from boltzscape.machine import Array, Machine
+from boltzscape.patterns import Patterns, count_patterns, merged, state_spins
+from boltzscape.simd import LANES
+
+PIECE = 2**22  # Cells drawn at a time.
+
+
+@kernel
+def _states_at(coefficients: Array, edges: Array, quantiles: Array, states: Array) -> None:
+    """Invert the cumulative distribution at ascending `quantiles`; blocks begin at `edges`."""
+    n = coefficients.shape[1] - 1
+    m = len(coefficients) - 1 - n
+    t = workspace(n, m)
+    plan = tabulate(t, coefficients, n, m, np.bool_(False))
+    weights, last = t.weight.ravel(), plan.n_rows * LANES - 1
+    block, state, scale, reached = -1, 0, 0.0, 0.0
+    for d in range(len(quantiles)):
+        if quantiles[d] >= edges[block + 1]:
+            while quantiles[d] >= edges[block + 1]:
+                block += 1
+            scale = (edges[block + 1] - edges[block]) / weigh_block(t, plan, block, -math.inf)[1]
+            state, reached = 0, edges[block] + scale * weights[0]
+        while quantiles[d] >= reached and state < last:
+            state += 1
+            reached += scale * weights[state]
+        states[d] = block << BLOCK_BITS | state
+
+
+class IndependentDraws:
+    """A source of exact draws, read like a `Chain`."""
+
+    def __init__(self, machine: Machine, rng: np.random.Generator) -> None:
+        self._arrangement = a = arrangement(machine.layout)
+        self._coefficients, self._rng = a.coefficients(machine.parameters), rng
+        n_blocks = 1 << max(a.n - BLOCK_BITS, 0)
+        log_masses, _ = part_sums(a, self._coefficients, n_blocks, False, False)
+        edges = np.append(0, np.exp(log_masses - log_masses.max()).cumsum())
+        self._edges = edges / edges[-1]
+
+    def rows(self, n_steps: int, n_kept: int) -> Array:
+        """(n_steps, n_kept): the first `n_kept` units of each draw."""
+        a, states = self._arrangement, self._enumerated_states(n_steps)
+        rows, place = np.empty((n_steps, n_kept), dtype=np.int8), a.place[1 : 1 + n_kept]
+        summed = place > a.n
+        inputs = self._coefficients[place[summed]]
+        size = max(1, PIECE // (a.n + n_kept))
+        for start in range(0, n_steps, size):
+            distinct, index = np.unique(states[start : start + size], return_inverse=True)
+            spins, piece = state_spins(distinct, a.n), rows[start : start + size]
+            piece[:, ~summed] = spins[:, place[~summed] - 1][index]
+            up = (1 + np.tanh(inputs[:, 0] + spins @ inputs[:, 1:].T)) / 2
+            is_up = self._rng.random((len(index), len(inputs))) < up[index]
+            piece[:, summed] = 2 * is_up.view(np.int8) - 1
+        return rows
+
+    def count(self, n_steps: int, n_kept: int) -> Patterns:
+        sizes = [min(PIECE // 4, n_steps - done) for done in range(0, max(n_steps, 1), PIECE // 4)]
+        return merged(count_patterns(self.rows(size, n_kept)) for size in sizes)
+
+    def _enumerated_states(self, n: int) -> Array:
+        quantiles, states = np.sort(self._rng.random(n)), np.empty(n, dtype=np.int64)
+        n_parts = 16 if len(self._edges) > 64 else 1
+
+        def work(first: int, stop: int) -> None:
+            part = slice(n * first // n_parts, n * stop // n_parts)
+            _states_at(self._coefficients, self._edges, quantiles[part], states[part])
+
+        in_threads(work, n_parts)
+        self._rng.shuffle(states)
+        return states

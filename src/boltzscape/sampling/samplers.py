@@ -1,0 +1,51 @@
+"""Drawing rows from a machine."""
+
+import numpy as np
+
+from boltzscape.errors import require_choice, require_count
+from boltzscape.machine import Array, Machine, Seed
+from boltzscape.patterns import Patterns
+from boltzscape.sampling.chain import Chain
+from boltzscape.sampling.independent import IndependentDraws
+
+METHODS = ("exact", "metropolis", "gibbs")
+BURN_IN_SWEEPS = 1000
+
+
+def sampler(
+    machine: Machine, method: str, seed: Seed, burn_in: int | None = None
+) -> Chain | IndependentDraws:
+    """A source of rows, past its burn-in."""
+    require_choice("method", method, METHODS)
+    if burn_in is None:
+        burn_in = BURN_IN_SWEEPS * (machine.layout.n_units if method == "metropolis" else 1)
+    require_count("burn_in", burn_in)
+    rng = np.random.default_rng(seed)
+    if method == "exact":
+        return IndependentDraws(machine, rng)
+    chain = Chain(machine, rng, gibbs=method == "gibbs")
+    chain.skip(burn_in)
+    return chain
+
+
+def sample(
+    machine: Machine, n: int, method: str = "exact", seed: Seed = 0, burn_in: int | None = None
+) -> Array:
+    """(n, n_visible): int8 rows of ±1 drawn from the machine.
+
+    Args:
+        method: "exact" gives independent draws, up to 30 enumerated units. "metropolis" gives a row
+            for each proposed flip of one random spin, and "gibbs" a row for each sweep through all
+            spins. A chain works at any size, but its rows are correlated.
+        burn_in: The number of a chain's first rows to discard; by default, 1,000 sweeps' worth.
+    """
+    require_count("n", n)
+    return sampler(machine, method, seed, burn_in).rows(n, machine.n_visible)
+
+
+def sample_counts(
+    machine: Machine, n: int, method: str = "exact", seed: Seed = 0, burn_in: int | None = None
+) -> Patterns:
+    """Draw as `sample` does, but keep only the distinct rows and how often each came."""
+    require_count("n", n)
+    return sampler(machine, method, seed, burn_in).count(n, machine.n_visible)
