@@ -11,6 +11,14 @@ from boltzscape.version import __version__ as __version__
 _PUBLIC = {
     "errors": ["InputError", "TooLargeError"],
     "machine": ["Machine"],
+    "exact.partition": ["log_partition", "model_moments"],
+    "exact.likelihood": ["log_prob", "gradient", "hessian"],
+    "exact.conditionals": ["conditional_probabilities", "hidden_activations"],
+    "sampling.samplers": ["sample", "sample_counts"],
+    "learning.learn": ["learn"],
+    "analysis.matching": ["match", "rms_error"],
+    "analysis.fisher": ["fisher_information"],
+    "analysis.measures": ["information_criteria"],
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names}
 __all__ = list(_HOME)

@@ -1,0 +1,48 @@
+"""Scores and the Fisher information of the visible distribution."""
+
+import numpy as np
+
+from boltzscape.exact.clamped import clamped_sums
+from boltzscape.exact.likelihood import Likelihood, require_hessian_size
+from boltzscape.exact.partition import model_moments
+from boltzscape.machine import Array, Machine, Seed
+from boltzscape.patterns import Patterns, all_states
+from boltzscape.sampling.samplers import sample_counts
+
+MAX_LISTED = 16  # Up to this many visible units, every visible state is listed.
+
+
+def visible_distribution(machine: Machine) -> Patterns:
+    """Every visible state with its probability: the data set of infinite size."""
+    spins = all_states(machine.n_visible)
+    uniform = Likelihood(machine.layout, Patterns(spins, np.ones(len(spins))))
+    return Patterns(spins, np.exp(uniform.log_probs(machine.parameters)))
+
+
+def row_statistics(machine: Machine, spins: Array) -> Array:
+    """(D, p): ⟨φ⟩_v for int8 spins. A row's score, ∇ log P(v), is this less `model_moments`."""
+    if machine.K is not None or not spins.all():
+        return clamped_sums(machine.layout, machine.parameters, spins, row_statistics=True)[3]
+    z = np.hstack(
+        [np.ones((len(spins), 1)), spins, np.tanh(spins @ machine.J + machine.block("b"))]
+    )
+    return z[:, machine.layout.pairs[0]] * z[:, machine.layout.pairs[1]]
+
+
+def fisher_information(machine: Machine, n_samples: int = 100_000, seed: Seed = 0) -> Array:
+    """(p, p): the covariance of one row's score under the model.
+
+    It is exact for up to 16 visible units. Past that it is the mean over `n_samples` exact draws.
+    """
+    require_hessian_size(machine.layout)
+    if machine.n_visible <= MAX_LISTED:
+        spins, counts = visible_distribution(machine)
+    else:
+        spins, counts = sample_counts(machine, n_samples, seed=seed)
+    mean, roots = model_moments(machine), np.sqrt(counts / counts.sum())
+    information = np.zeros((len(mean), len(mean)))
+    for start in range(0, len(spins), 2048):
+        part = slice(start, start + 2048)
+        scores = (row_statistics(machine, spins[part]) - mean) * roots[part, None]
+        information += scores.T @ scores
+    return information

@@ -1,0 +1,80 @@
+"""A claim, the rule that judges it, and the table of verdicts."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+REPRODUCED, PARTLY, NOT_REPRODUCED = "reproduced", "partly", "not reproduced"
+N_RESAMPLES = 1000
+
+
+class Estimate(NamedTuple):
+    """A statistic, with its 95% interval if it is random."""
+
+    value: float
+    low: float = np.nan
+    high: float = np.nan
+
+    def __format__(self, spec: str) -> str:
+        value, low, high = (format(x, spec or ".3g").replace("-", "−") for x in self)
+        return value if np.isnan(self.low) else f"{value} [{low}, {high}]"
+
+
+class Finding(NamedTuple):
+    verdict: str
+    statistic: Estimate  # The rule's main statistic.
+    measured: str  # A sentence with every number that the rule looks at.
+
+
+class Claim(NamedTuple):
+    id: str
+    figure: str
+    claim: str
+    rule: str
+    reads: tuple[str, ...]
+    judge: Callable[..., Finding]  # Takes the tables in `reads`, in order.
+
+
+def claim(figure: str, says: str, rule: str, reads: str | list[str]) -> Callable[[Any], Claim]:
+    """Make a judging function into a `Claim` of the same name."""
+    tables = (reads,) if isinstance(reads, str) else tuple(reads)
+    return lambda judge: Claim(judge.__name__, figure, says, rule, tables, judge)
+
+
+def graded(fully: Any, partly: Any = False) -> str:
+    return REPRODUCED if fully else PARTLY if partly else NOT_REPRODUCED
+
+
+def tallied(*parts: Any) -> str:
+    """The verdict on a claim of several parts: all hold, some do, or none does."""
+    return graded(all(parts), any(parts))
+
+
+def bootstrap(statistic: Callable[[Any], Any], replicates: Any) -> Estimate:
+    """A statistic of an array with a row per replicate, and its percentile interval."""
+    values = np.asarray(replicates, dtype=float)
+    picks = np.random.default_rng(0).integers(len(values), size=(N_RESAMPLES, len(values)))
+    resampled = [statistic(values[pick]) for pick in picks]
+    low, high = np.quantile(resampled, [0.025, 0.975], method="nearest")
+    return Estimate(float(statistic(values)), float(low), float(high))
+
+
+def proportion(outcomes: Any) -> Estimate:
+    """The share of independent outcomes that are true, with Wilson's interval."""
+    n, share, z = len(outcomes), float(np.mean(outcomes)), 1.959964
+    centre, half = share + z**2 / (2 * n), z * np.sqrt((share * (1 - share) + z**2 / (4 * n)) / n)
+    low, high = np.clip(np.array([centre - half, centre + half]) / (1 + z**2 / n), 0, 1).round(12)
+    return Estimate(share, float(low), float(high))
+
+
+def judge_all(claims: Iterable[Claim], tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """A row per claim."""
+    rows = []
+    for each in claims:
+        verdict, (value, low, high), measured = each.judge(*(tables[name] for name in each.reads))
+        said = {"id": each.id, "figure": each.figure, "claim": each.claim, "rule": each.rule}
+        found = {"measured": measured, "statistic": value, "low": low, "high": high}
+        rows.append(said | found | {"verdict": verdict})
+    return pd.DataFrame(rows)
