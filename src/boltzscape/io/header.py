@@ -1,0 +1,205 @@
+"""Where the names and the data of a text table or worksheet begin.
+
+The lower half of the first rows shows which columns hold answers, and which answers. Each row from
+the top is then compared with that, and a doubtful one is never skipped: it is read as data, where
+its stray values are refused, or the user is asked.
+"""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+from boltzscape.errors import InputError
+from boltzscape.io.labels import is_label_name
+from boltzscape.io.options import ReadOptions
+from boltzscape.io.values import (
+    MISSING,
+    PAIRS,
+    Value,
+    is_answer,
+    key,
+    listing,
+    show,
+    text_of,
+    value_of,
+)
+
+HEAD_ROWS = 200
+_ASK = "Set `header` to the number of the row with the names, or to none."
+
+
+class Row(NamedTuple):
+    number: int  # in the file, from 1
+    cells: list[str]
+    quoted: bool = False  # every cell is marked as text
+
+
+class Top(NamedTuple):
+    header: tuple[str, ...] | None
+    first: int  # the number of the first row that may hold data
+    width: int
+    notes: tuple[str, ...]
+
+
+class _Body:
+    """What rows of data look like."""
+
+    def __init__(self, rows: list[Row], options: ReadOptions, decimal_comma: bool) -> None:
+        self.decimal_comma = decimal_comma
+        self.named = options.named_values
+        self.quoted = any(row.quoted for row in rows)
+        self.width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+        table = [self.values(row) for row in rows if len(row.cells) == self.width]
+        columns = [[v for v in column if v not in MISSING] for column in zip(*table, strict=True)]
+        self.units = [j for j, column in enumerate(columns) if self._holds_answers(column)]
+        if len(self.units) > 1 and self.units[0] == 0 and _counts_up(columns[0]):
+            del self.units[0]
+        self.last_filled = max((j for j, column in enumerate(columns) if column), default=0)
+        seen = {value for j in self.units for value in columns[j]}
+        numbers = [value for value in seen if not isinstance(value, str)]
+        self.any_number = options.threshold is not None or len(numbers) > 8
+        self.fractional = any(isinstance(value, float) for value in numbers)
+        for yes, no in PAIRS:  # A rare answer may not have turned up yet.
+            if no in seen or (yes in seen and not (yes == 1 and seen & {0, -1})):
+                self.named |= {yes, no}
+        self.seen = seen | self.named
+
+    def values(self, row: Row) -> list[Value]:
+        return [key(value_of(cell, self.decimal_comma)) for cell in row.cells]
+
+    def _holds_answers(self, column: list[Value]) -> bool:
+        return 2 * sum(is_answer(value) or value in self.named for value in column) > len(column)
+
+    def _fits(self, value: Value) -> bool:
+        return value in self.seen or (self.any_number and not isinstance(value, str))
+
+    def kind(self, row: Row) -> str:
+        """One of "names", "data", "title", and "sparse" for data with most cells missing."""
+        values = self.values(row)
+        if len(values) == self.width - 1 and self.units[0] > 0:
+            values = ["", *values]  # R gives its column of row names no heading.
+        cells = [values[j] for j in self.units if j < len(values) and values[j] not in MISSING]
+        words = sum(isinstance(value, str) and not self._fits(value) for value in cells)
+        answers = sum(map(self._fits, cells))
+        is_full = 2 * len(cells) > len(self.units)
+        has_width = self.last_filled < len(values) and not any(values[self.width :])
+        if is_full and has_width and self._are_names(row, values, cells, words, answers):
+            return "names"
+        if words > answers or not (has_width or answers == len(values)):
+            return "title" if any(isinstance(v, str) and v for v in values) else "sparse"
+        if not cells and any(value not in MISSING for value in values):
+            return "title" if isinstance(values[0], str) else "sparse"
+        return "data" if is_full and has_width else "sparse"
+
+    def _are_names(
+        self, row: Row, values: list[Value], cells: list[Value], words: int, answers: int
+    ) -> bool:
+        if words > answers:
+            return True
+        if len(set(cells)) < len(cells):
+            return False
+        labelled = self.units[0] > 0 and is_label_name(str(values[0]))
+        if labelled or (row.quoted and not self.quoted):
+            return True
+        if words or not all(isinstance(value, int) for value in cells) or len(cells) < 2:
+            return False
+        strangers = len(cells) - answers
+        counter = cells[0] in (0, 1) and _counts_up(cells, least=2)
+        if (counter and (strangers or len(cells) >= 8)) or strangers > max(answers, 1):
+            return True
+        rising = cells == sorted(cells)  # type: ignore[type-var]
+        if self.any_number and (self.fractional or (rising and len(cells) > (2 if counter else 4))):
+            shown = listing([str(value) for value in cells], 4)
+            raise InputError(f"Row {row.number} ({shown}) could hold names or data. {_ASK}")
+        return False
+
+
+def _counts_up(values: list[Value], least: int = 1) -> bool:
+    """Whether the values are whole numbers that rise by one, and more than a 0 and a 1 could be."""
+    if len(values) < least or not all(isinstance(value, int) for value in values):
+        return False
+    steady = all(b == a + 1 for a, b in pairwise(values))  # type: ignore[operator]
+    return steady and (least > 1 or values[-1] not in (-1, 0, 1))
+
+
+def find_top(rows: list[Row], options: ReadOptions, decimal_comma: bool = False) -> Top:
+    """Find the header among a table's first rows."""
+    first = rows[0].number if rows else 1
+    rows = [row for row in rows if any(cell.strip() for cell in row.cells)]
+    below = [row for row in rows if row.number > (options.header or 0)]
+    if not below:
+        raise InputError("There are no rows of data.")
+    body = _Body(below[len(below) // 2 :], options, decimal_comma)
+    names = None
+    if options.header:
+        names = next((row for row in rows if row.number == options.header), None)
+        if names is None:
+            raise InputError(f"`header` is {options.header}, but that row is empty or skipped.")
+    elif body.units:
+        names, last_title = _search(rows, body, options.header is None)
+        first = last_title + 1 if last_title else first
+    elif options.header is None:  # No column holds answers; the refusal can use the names.
+        names = next(row for row in rows if len(row.cells) == body.width)
+
+    above = [row for row in rows if row.number < (names.number if names else first)]
+    notes = [f"Names are from row {names.number}." if names else "There is no row of names."]
+    if above:
+        skipped = [f"row {row.number} ({show(' '.join(row.cells).strip())})" for row in above]
+        notes.append(f"Skipped above the table: {listing(skipped, 3)}.")
+    if names is None:
+        return Top(None, first, body.width, tuple(notes))
+    return Top(_aligned(names, body), names.number + 1, body.width, tuple(notes))
+
+
+def _search(rows: list[Row], body: _Body, may_have_names: bool) -> tuple[Row | None, int]:
+    """The row of names, if there is one, and the number of the last title row, or 0."""
+    above: list[tuple[Row, str]] = []
+    for row in rows:
+        if not may_have_names and any(map(is_answer, body.values(row))):
+            break
+        if (kind := body.kind(row)) == "data":
+            break
+        above.append((row, kind))
+    found = [row for row, kind in above if kind == "names" and may_have_names]
+    distinct = [row for row in found if _names_all(row, body)]
+    if len(distinct) > 1:
+        raise InputError(
+            f"Rows {distinct[-2].number} and {distinct[-1].number} could both hold the names. "
+            "Set `header` to the right one, and `skip_rows` to any row between it and the data."
+        )
+    if found:
+        return (distinct or found)[-1], 0
+    last_title = 0
+    for row, kind in above:
+        if kind == "sparse":
+            break
+        n_cells = sum(bool(cell.strip()) for cell in row.cells)
+        is_remark = row.cells[0].startswith(("#", "%"))
+        if may_have_names and not is_remark and n_cells > max(1, body.width / 2):
+            raise _width_error(row, n_cells, body.width)
+        last_title = row.number
+    return None, last_title
+
+
+def _names_all(row: Row, body: _Body) -> bool:
+    names = _aligned(row, body)
+    return len({names[j] for j in body.units} - {""}) == len(body.units)
+
+
+def _aligned(row: Row, body: _Body) -> tuple[str, ...]:
+    """The names, one for each column of the data."""
+    names = [text_of(cell) for cell in row.cells]
+    names[0] = re.sub(r"^[#%] +", "", names[0])  # as numpy.savetxt writes a header
+    if len(names) == body.width - 1 == body.last_filled and 0 not in body.units:
+        names.insert(0, "")
+    if len(names) <= body.last_filled or any(names[body.width :]):
+        raise _width_error(row, len(names), body.width)
+    return (*names, *[""] * body.width)[: body.width]
+
+
+def _width_error(row: Row, n_names: int, width: int) -> InputError:
+    return InputError(
+        f"Row {row.number} has {n_names} names, but the rows below it have {width} cells. "
+        "Mend it, or, if it is a title, name it in `skip_rows`."
+    )

@@ -1,0 +1,162 @@
+"""The options for reading a user's data, from Python, a command line or a YAML file."""
+
+import codecs
+import csv
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from boltzscape.errors import InputError
+from boltzscape.io.values import BLANK, NO, YES, Value, key, show, text_of, value_of
+
+
+def _items(given: Any) -> list[Any]:
+    """A list, from a list, a single item, or text with commas (and CSV's quotes)."""
+    if isinstance(given, str):
+        return next(csv.reader([given], skipinitialspace=True)) or [BLANK]
+    return list(given) if isinstance(given, Iterable) else [given]
+
+
+def _whole(given: Any) -> int:
+    if not isinstance(value := value_of(given), int):
+        raise ValueError("a whole number")
+    return value
+
+
+def _number(given: Any) -> float:
+    if isinstance(value := value_of(given), str) or not math.isfinite(value):
+        raise ValueError("a number")
+    return float(value)
+
+
+def _positive(given: Any) -> float:
+    if (value := _number(given)) <= 0:
+        raise ValueError("a number above 0")
+    return value
+
+
+def _wholes(given: Any) -> tuple[int, ...]:
+    return tuple(_whole(item) for item in _items(given))
+
+
+def _rows(given: Any) -> tuple[int, ...]:
+    if any(row < 1 for row in _wholes(given)):
+        raise ValueError("row numbers, counting from 1")
+    return _wholes(given)
+
+
+def _names(given: Any) -> tuple[str, ...]:
+    return tuple(text_of(item) for item in _items(given))
+
+
+def _values(given: Any) -> tuple[Value, ...]:
+    values: list[Value] = []
+    for item in _items(given):
+        if isinstance(item, bool):  # YAML turns the words yes and no into booleans.
+            values += sorted(word for word in (YES if item else NO) if isinstance(word, str))
+        else:
+            values.append(BLANK if key(value_of(item)) == "blank" else value_of(item))
+    return tuple(values)
+
+
+def _header(given: Any) -> int:
+    word = key(value_of(given))
+    row = 0 if word in ("none", "no", "false") else 1 if word in ("yes", "true") else word
+    if not isinstance(row, int) or row < 0:
+        raise ValueError("the number of the row with the names, or none")
+    return row
+
+
+def _delimiter(given: Any) -> str:
+    mark = {"tab": "\t", "\\t": "\t", "space": " ", "none": ""}.get(str(given), str(given))
+    if len(mark) > 1 or not mark.isascii() or mark in ('"', "\n", "\r"):
+        raise ValueError("one character, tab, space or none")
+    return mark
+
+
+def _encoding(given: Any) -> str:
+    try:
+        "".encode(str(given))
+    except LookupError:
+        raise ValueError("the name of an encoding, such as cp1252 or utf-16") from None
+    return codecs.lookup(str(given)).name
+
+
+def _option(parse: Callable[[Any], Any], metavar: str, text: str) -> Any:
+    return field(default=None, metadata={"parse": parse, "metavar": metavar, "help": text})
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a source. None means "not given", and any value may be given as text.
+
+    Each field's metadata holds a `help` sentence and a `metavar`, for building a command line.
+    """
+
+    variable: str | None = _option(text_of, "NAME", "the array or worksheet to read")
+    columns: tuple[str, ...] | None = _option(
+        _names, "LIST", "the units: names, positions from 0, or ranges such as 0-9"
+    )
+    exclude: tuple[str, ...] | None = _option(_names, "LIST", "columns to leave out")
+    group: str | None = _option(text_of, "NAME", "the column with each row's group or trial")
+    unit_axis: tuple[int, ...] | None = _option(
+        _wholes, "AXES", "the axis of the units, from 0; 1,2 flattens images"
+    )
+    trial_axis: int | None = _option(_whole, "AXIS", "the axis of a 3-D array's trials, from 0")
+    yes: tuple[Value, ...] | None = _option(_values, "LIST", "values that mean +1")
+    no: tuple[Value, ...] | None = _option(
+        _values, "LIST", "values that mean -1; the word blank stands for an empty cell"
+    )
+    missing: tuple[Value, ...] | None = _option(_values, "LIST", "values that mean not observed")
+    threshold: float | None = _option(_number, "X", "numbers above this are +1, the others -1")
+    header: int | None = _option(_header, "ROW", "the row with the names, from 1, or none")
+    skip_rows: tuple[int, ...] | None = _option(
+        _rows, "LIST", "rows of a text file or worksheet to leave out, from 1"
+    )
+    delimiter: str | None = _option(_delimiter, "MARK", "a character, tab, space or none")
+    encoding: str | None = _option(_encoding, "NAME", "a text file's encoding, if not UTF-8")
+    bin_width: float | None = _option(
+        _positive, "TIME", "read spike times, and bin them at this width (in the same unit)"
+    )
+    start: float | None = _option(_number, "TIME", "the time at which the first bin starts")
+    stop: float | None = _option(_number, "TIME", "the time at which the recording ends")
+    time_column: str | None = _option(text_of, "NAME", "the column with each spike's time")
+    unit_column: str | None = _option(text_of, "NAME", "the column with each spike's unit")
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            if (given := getattr(self, option.name)) is None:
+                continue
+            try:
+                object.__setattr__(self, option.name, option.metadata["parse"](given))
+            except (ValueError, csv.Error) as wanted:
+                raise InputError(f"`{option.name}` takes {wanted}; got {given!r}.") from None
+        if self.threshold is not None and (self.yes or self.no):
+            raise InputError("Give either `threshold` or `yes` and `no`, not both.")
+        meanings: dict[Value, str] = {}
+        for name in ("yes", "no", "missing"):
+            for value in getattr(self, name) or ():
+                if (other := meanings.setdefault(key(value), name)) != name:
+                    raise InputError(f"{show(value)} is in both `{other}` and `{name}`.")
+
+    @classmethod
+    def of(cls, given: Mapping[Any, Any]) -> "ReadOptions":
+        """Options from a mapping, in which YAML may have turned the keys yes and no to booleans."""
+        named = {{True: "yes", False: "no"}.get(name, name): item for name, item in given.items()}
+        known = [option.name for option in fields(cls)]
+        for name in named:
+            if name not in known:
+                raise InputError(f"There is no option {name!r}; there are {', '.join(known)}.")
+        return cls(**named)
+
+    @property
+    def named_values(self) -> frozenset[Value]:
+        """The keys of all values that `yes`, `no` and `missing` name."""
+        return frozenset(map(key, (*(self.yes or ()), *(self.no or ()), *(self.missing or ()))))
+
+    def refuse(self, names: str, reason: str) -> None:
+        """Stop if any of the options `names` is given, since ignoring it would mislead."""
+        for name in names.split():
+            if getattr(self, name) is not None:
+                raise InputError(f"`{name}` does not apply: {reason}.")
