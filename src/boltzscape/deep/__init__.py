@@ -1,0 +1,1 @@
+"""Stacked RBMs, and the autoencoders and classifiers that they unroll into."""

@@ -1,0 +1,1 @@
+"""Studies of the lecture's systems, on generated data."""

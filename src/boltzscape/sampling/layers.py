@@ -1,0 +1,145 @@
+"""A layer of units that are independent given their inputs.
+
+A unit with input x takes the state s with probability m(s) exp(s x − A(x)):
+
+    kind        states      m(s)                A(x)             mean A′(x)
+    binary      0, 1        1                   log(1 + eˣ)      σ(x)
+    rate        0, …, N     C(N, s)             N log(1 + eˣ)    N σ(x)
+    gaussian    any real    exp(−s²/2) / √2π    x²/2             x
+
+A rate-coded unit counts how many of N binary copies with shared weights are on.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from boltzscape.errors import InputError, require_choice, require_count
+from boltzscape.machine import Array
+
+
+@dataclass(frozen=True)
+class Units:
+    """The type of a layer's units: "binary", "gaussian", or "rate" with a number of copies."""
+
+    kind: str = "binary"
+    copies: int = 1
+
+    def __post_init__(self) -> None:
+        require_choice("kind", self.kind, ("binary", "gaussian", "rate"))
+        require_count("copies", self.copies, least=1)
+        if self.copies != 1 and self.kind != "rate":
+            raise InputError(f'Only "rate" units have copies; got kind={self.kind!r}.')
+        object.__setattr__(self, "copies", int(self.copies))
+
+    def activate(self, inputs: Array) -> Array:
+        """Overwrite the inputs x with the means A′(x), and return them."""
+        if self.kind != "gaussian":
+            # σ(x) = ½ + ½ tanh(x/2) cannot overflow, and yields no slow subnormal numbers.
+            inputs *= 0.5
+            np.tanh(inputs, out=inputs)
+            inputs += 1
+            inputs *= 0.5 * self.copies
+        return inputs
+
+    def draw(self, means: Array, rng: np.random.Generator) -> Array:
+        """States drawn with the given means, in the same float type."""
+        if self.kind == "gaussian":
+            return means + rng.standard_normal(means.shape, dtype=means.dtype)
+        if self.copies > 1:
+            return rng.binomial(self.copies, means / self.copies).astype(means.dtype)
+        uniform = rng.random(means.shape, dtype=means.dtype)
+        return np.less(uniform, means, out=uniform)
+
+    def variance(self, means: Array) -> Array:
+        """A″(x), given the means. It is also the slope of the mean."""
+        if self.kind == "gaussian":
+            return np.ones_like(means)
+        return means * (1 - (means if self.copies == 1 else means / self.copies))
+
+    def cumulant(self, inputs: Array) -> Array:
+        """A(x), the log of a unit's partition function."""
+        if self.kind == "gaussian":
+            return 0.5 * inputs**2
+        # Past 30 the second term is below 1e-13. NumPy's logaddexp is ten times slower.
+        tail = np.log(1 + np.exp(-np.minimum(np.abs(inputs), 30)))
+        return self.copies * (np.maximum(inputs, 0) + tail)
+
+    def log_measure(self, states: Array) -> Array:
+        """log m(s)."""
+        from scipy.special import gammaln
+
+        if self.kind == "gaussian":
+            return -0.5 * (states**2 + np.log(2 * np.pi))
+        return gammaln(self.copies + 1) - gammaln(states + 1) - gammaln(self.copies - states + 1)
+
+    def input_for(self, means: Array, margin: float = 1e-3) -> Array:
+        """The inputs that give these means, once they are kept `margin` away from their bounds."""
+        if self.kind == "gaussian":
+            return means.copy()
+        share = np.clip(means / self.copies, margin, 1 - margin)
+        return np.log(share / (1 - share))
+
+    def rows(
+        self,
+        rows: ArrayLike,
+        width: int | None = None,
+        dtype: DTypeLike = np.float32,
+        missing: bool = False,
+    ) -> Array:
+        """(n, width): the user's rows as floats, checked to be states or means of these units."""
+        array = _floats("rows", rows, dtype)
+        if array.ndim != 2 or array.size == 0 or width not in (None, array.shape[1]):
+            raise InputError(
+                f"rows must have shape (n, {width or 'n_units'}), with at least one row and each "
+                f"image flattened; got {array.shape}."
+            )
+        if not missing and np.isnan(array.min()):
+            raise InputError("rows hold NaN. Fill in or drop the missing cells first.")
+        low, high = np.fmin.reduce(array, axis=None), np.fmax.reduce(array, axis=None)
+        if np.isinf(low) or np.isinf(high):
+            raise InputError(f"rows hold a value that is infinite in {array.dtype}.")
+        if self.kind != "gaussian" and (low < 0 or high > self.copies):
+            raise InputError(
+                f"{self.kind.capitalize()} units take values from 0 to {self.copies}, but rows run "
+                f"from {low:g} to {high:g}. Rescale them, or use Gaussian units."
+            )
+        return array
+
+
+BINARY, GAUSSIAN = Units("binary"), Units("gaussian")
+
+
+def _floats(name: str, values: ArrayLike, dtype: DTypeLike) -> Array:
+    try:
+        with np.errstate(over="ignore"):
+            return np.asarray(values, dtype=dtype, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of numbers: {error}") from None
+
+
+def freeze_parameters(record: Any, **axes: tuple[int, ...]) -> None:
+    """Replace a record's `weights` and biases by checked, read-only copies of one float type.
+
+    Each keyword names a field and the axes of the weights that give its shape. Weights in
+    float32 stay so, and all others become float64.
+    """
+    single = getattr(record.weights, "dtype", None) == np.float32
+    for name, along in {"weights": (0, 1), **axes}.items():
+        array = _floats(name, getattr(record, name), np.float32 if single else np.float64).copy()
+        if name == "weights" and (array.ndim != 2 or array.size == 0):
+            raise InputError(f"weights must be a matrix that is not empty; got {array.shape}.")
+        array.flags.writeable = False
+        object.__setattr__(record, name, array)
+        shape = tuple(record.weights.shape[axis] for axis in along)
+        if array.shape != shape:
+            raise InputError(f"{name} must have shape {shape} to match weights; got {array.shape}.")
+        if not np.isfinite(array).all():
+            raise InputError(f"{name} holds a value that is not finite.")
+
+
+def require_units(name: str, value: object) -> None:
+    if not isinstance(value, Units):
+        raise InputError(f'{name} must be a Units record, like Units("gaussian"); got {value!r}.')
