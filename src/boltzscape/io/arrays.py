@@ -28,12 +28,13 @@ def require_size(n_rows: float, n_units: int, way_on: str) -> None:
         )
 
 
-def require_upright(n_rows: int, n_columns: int, lenient: bool) -> None:
+def require_upright(n_rows: int, n_columns: int, slack: int) -> None:
     """Stop at a table so wide that its rows may be the units.
 
-    Be `lenient` where names or the caller's convention already say that the columns are.
+    The `slack` is 1 for a file without names, 3 with names, and 10 for data in memory, whose
+    caller knows the convention.
     """
-    if n_columns > (max(10 * n_rows, 64) if lenient else max(n_rows, 12)):
+    if n_columns > slack * (n_rows + 8):
         raise InputError(
             f"There are {n_rows:,} rows and {n_columns:,} columns, so the table may be transposed. "
             "Set `unit_axis` to 0 if each row is a unit, or to 1 if each column is."
@@ -105,7 +106,7 @@ def array_sheet(array: Any, options: ReadOptions, widths: Collection[int], in_fi
         columns = [columns_of(array[name].reshape(-1, 1))[0] for name in names]
         return Sheet(tuple(columns), tuple(map(text_of, names)))
     if isinstance(array, np.ma.MaskedArray):
-        array = array.astype(float if array.dtype.kind in "biuf" else object).filled(np.nan)
+        array = np.ma.filled(array.astype(float if array.dtype.kind in "biuf" else object), np.nan)
     if array.ndim == 1 and array.dtype.kind in "US" and len(set(np.char.str_len(array))) == 1:
         characters = np.ascontiguousarray(array, f"U{len(array[0])}").view("U1")
         if np.isin(characters, ["0", "1"]).all():
@@ -166,7 +167,7 @@ def _axes(
         fitting = [axis for axis in range(n) if shape[axis] in widths and axis not in trials]
         if n == 2:
             if not widths:
-                require_upright(shape[0], shape[1], lenient=not in_file)
+                require_upright(shape[0], shape[1], slack=1 if in_file else 10)
             units = [0] if fitting == [0] and in_file and shape[1] > shape[0] else [1]
         elif len(fitting) == 1:
             units = fitting

@@ -1,9 +1,8 @@
 """From any source, a path or an object in memory, to a sheet."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sized
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +10,12 @@ import numpy as np
 
 from boltzscape.errors import InputError
 from boltzscape.io.arrays import array_sheet, require_upright
-from boltzscape.io.labels import reason_to_drop, transposed, without_empty_rows, without_totals
+from boltzscape.io.labels import is_label_name, transposed, without_empty_rows, without_totals
 from boltzscape.io.options import ReadOptions
 from boltzscape.io.sheet import Sheet
-from boltzscape.io.spikes import TIME, binned, from_lists, from_sheet
-from boltzscape.io.text import text_rows, text_sheet
-from boltzscape.io.values import BLANK, MISSING, NO, YES, text_of, value_of
+from boltzscape.io.spikes import TIME, binned, from_lists, from_sheet, line_per_unit
+from boltzscape.io.text import text_sheet
+from boltzscape.io.values import BLANK, MISSING, NO, YES
 from boltzscape.io.variables import read_variable
 from boltzscape.io.workbooks import workbook_sheet
 
@@ -51,7 +50,7 @@ def load(source: Any, options: ReadOptions, widths: Collection[int], may_be_binn
         is_table = len(getattr(source, "shape", "2D")) == 2
         as_stored = replace(options, unit_axis=(1,)) if is_table else options
         sheet = _sheet(source, as_stored, widths, in_file)
-        if not _is_binary(sheet, options):
+        if options.time_column or not _is_binary(sheet):
             options.refuse("yes no missing threshold trial_axis", "the data are spike times")
             sheet = binned(from_sheet(sheet, options), width, options)
         elif may_be_binned:
@@ -103,39 +102,10 @@ def _read(path: Path, options: ReadOptions, widths: Collection[int]) -> tuple[An
         from boltzscape.io.frames import parquet_sheet
 
         return parquet_sheet(path, whole=(options.group or options.bin_width) is not None), ()
-    if options.bin_width is not None and (lists := _ragged_lines(path, options)):
+    if options.bin_width is not None and (lists := line_per_unit(path, options)):
         return lists, ("Each line is a unit.",)
     is_settled = widths or options.unit_axis or options.bin_width
     return text_sheet(path, options, check_shape=not is_settled), ()
-
-
-def _ragged_lines(path: Path, options: ReadOptions) -> dict[Any, Any] | None:
-    """The spike times of a file with a line per unit, each perhaps led by the unit's name."""
-    lengths = {
-        len(row.cells)
-        for row in islice(text_rows(path, options), 50)
-        if not any(isinstance(value_of(cell), str) for cell in row.cells[1:][-1:] or "x")
-    }
-    if options.unit_axis != (0,) and (len(lengths) < 2 or max(lengths) < 3 or options.unit_axis):
-        return None
-    rows = [row for row in text_rows(path, options) if not row.cells[0].startswith("#")]
-    if options.unit_axis is None:  # Ragged columns, or a damaged table, do not rise along rows.
-        for row in rows:
-            times = [t for t in map(value_of, row.cells[1:]) if not isinstance(t, str)]
-            if times != sorted(times) or any(
-                value_of(c) in ("", *row.cells) for c in row.cells[1:2]
-            ):
-                return None
-    has_names = all(isinstance(value_of(row.cells[0]), str) for row in rows)
-    lists = {
-        text_of(row.cells[0]) if has_names else position: [
-            value_of(cell) for cell in row.cells[has_names:] if cell.strip()
-        ]
-        for position, row in enumerate(rows)
-    }
-    if len(lists) < len(rows):
-        raise InputError("Duplicate unit name: each line of spike times needs a name of its own.")
-    return lists
 
 
 def _lists(source: Any, may_be_binned: bool) -> Mapping[Any, Any] | None:
@@ -148,7 +118,7 @@ def _lists(source: Any, may_be_binned: bool) -> Mapping[Any, Any] | None:
         return None
     if all(np.isscalar(item) for item in source):
         return {0: source}
-    lengths = {np.size(item) for item in source}
+    lengths = {len(item) if isinstance(item, Sized) else 1 for item in source}
     if len(lengths) == 1 and (
         (lengths == {2} and len(source) > 2)
         or (may_be_binned and np.isin(source, (-1, 0, 1)).all())
@@ -157,18 +127,17 @@ def _lists(source: Any, may_be_binned: bool) -> Mapping[Any, Any] | None:
     return dict(enumerate(source))
 
 
-def _is_binary(sheet: Sheet, options: ReadOptions) -> bool:
+def _is_binary(sheet: Sheet) -> bool:
     """Whether most columns hold only yes and no, which no table of spike times does."""
-    known = YES | NO | MISSING
-    kept = [
-        column
-        for position, column in enumerate(sheet.columns)
+    filled = [
+        (name, column)
+        for name, column in zip(sheet.names, sheet.columns, strict=True)
         if column.count(MISSING) < sheet.n_rows
-        and (len(sheet.columns) < 4 or position or not reason_to_drop(sheet, position, options))
     ]
-    binary = sum(column.count(known) == sheet.n_rows for column in kept)
-    has_events = options.time_column or any(TIME.fullmatch(name) for name in sheet.names)
-    return binary > 2 if has_events else 2 * binary > len(kept)
+    others = [name for name, column in filled if column.count(YES | NO | MISSING) < sheet.n_rows]
+    if any(map(TIME.fullmatch, others)):  # A table of spikes may have two units and two trials.
+        return len(filled) - len(others) > 2
+    return 2 * len([name for name in others if not is_label_name(name)]) < len(filled)
 
 
 def _sheet(source: Any, options: ReadOptions, widths: Collection[int], in_file: bool) -> Sheet:
@@ -184,7 +153,7 @@ def _sheet(source: Any, options: ReadOptions, widths: Collection[int], in_file: 
 
         source = frame_sheet(source, options.group or options.unit_column)
     if isinstance(source, Sheet):
-        return _tidy(source, options, widths)
+        return _tidy(source, options, widths, in_file)
     if not hasattr(source, "tocsc"):
         try:
             source = np.asanyarray(source)
@@ -192,11 +161,13 @@ def _sheet(source: Any, options: ReadOptions, widths: Collection[int], in_file: 
             raise InputError(
                 "The rows differ in length. For lists of spike times, give `bin_width`."
             ) from None
+        if not source.ndim:
+            raise InputError("The data must be a path, an array, a DataFrame or a sparse matrix.")
         source = np.asarray(source) if isinstance(source, np.matrix) else source
     return array_sheet(source, options, widths, in_file)
 
 
-def _tidy(sheet: Sheet, options: ReadOptions, widths: Collection[int]) -> Sheet:
+def _tidy(sheet: Sheet, options: ReadOptions, widths: Collection[int], in_file: bool) -> Sheet:
     """A table without its empty rows and totals, and with the units in its columns."""
     options.refuse("trial_axis", "a table has two axes; name its column of trials in `group`")
     if options.unit_axis not in (None, (0,), (1,), (-1,), (-2,)):
@@ -208,7 +179,9 @@ def _tidy(sheet: Sheet, options: ReadOptions, widths: Collection[int]) -> Sheet:
     if options.unit_axis in ((0,), (-2,)):
         return transposed(sheet, options)
     if options.unit_axis is None and not widths:
-        require_upright(sheet.n_rows, len(sheet.columns), lenient=sheet.header is not None)
-    if sheet.typed and options.bin_width is None:
+        has_names = sheet.header and not sheet.header[-1].isdecimal()
+        slack = 10 if not in_file else 3 if has_names else 1
+        require_upright(sheet.n_rows, len(sheet.columns), slack)
+    if sheet.typed:
         return without_totals(sheet, sheet.select("exclude", options.exclude or ()))
     return sheet

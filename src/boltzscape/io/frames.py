@@ -68,7 +68,7 @@ def _joined(chunks: Any, whole: bool) -> Column:
 
 
 def parquet_sheet(path: Path, whole: bool) -> Sheet:
-    """A parquet file, a column at a time. An index that pandas stored counts as unnamed."""
+    """A parquet file, a column at a time. `whole` keeps every distinct word, as groups need."""
     from pyarrow.parquet import ParquetFile
 
     with ParquetFile(path) as file:

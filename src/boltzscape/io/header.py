@@ -5,6 +5,7 @@ the top is then compared with that, and a doubtful one is never skipped: it is r
 its stray values are refused, or the user is asked.
 """
 
+import math
 import re
 from collections import Counter
 from itertools import pairwise
@@ -53,12 +54,14 @@ class _Body:
         table = [self.values(row) for row in rows if len(row.cells) == self.width]
         columns = [[v for v in column if v not in MISSING] for column in zip(*table, strict=True)]
         self.units = [j for j, column in enumerate(columns) if self._holds_answers(column)]
-        if len(self.units) > 1 and self.units[0] == 0 and _counts_up(columns[0]):
+        is_counter = _counts_up(columns[0]) and not self.named.issuperset(columns[0])
+        if len(self.units) > 1 and self.units[0] == 0 and is_counter:
             del self.units[0]
         self.last_filled = max((j for j, column in enumerate(columns) if column), default=0)
-        seen = {value for j in self.units for value in columns[j]}
+        seen = {value for j in self.units for value in columns[j] if is_answer(value)}
         numbers = [value for value in seen if not isinstance(value, str)]
         self.any_number = options.threshold is not None or len(numbers) > 8
+        self.range = (min(numbers), max(numbers)) if numbers and len(table) >= 3 else None
         self.fractional = any(isinstance(value, float) for value in numbers)
         for yes, no in PAIRS:  # A rare answer may not have turned up yet.
             if no in seen or (yes in seen and not (yes == 1 and seen & {0, -1})):
@@ -82,7 +85,8 @@ class _Body:
         cells = [values[j] for j in self.units if j < len(values) and values[j] not in MISSING]
         words = sum(isinstance(value, str) and not self._fits(value) for value in cells)
         answers = sum(map(self._fits, cells))
-        is_full = 2 * len(cells) > len(self.units)
+        has_corner = self.units[0] == 0 and values[0] == "" and words > 0  # above pandas' index
+        is_full = 2 * len(cells) > len(self.units) - has_corner
         has_width = self.last_filled < len(values) and not any(values[self.width :])
         if is_full and has_width and self._are_names(row, values, cells, words, answers):
             return "names"
@@ -102,17 +106,25 @@ class _Body:
         labelled = self.units[0] > 0 and is_label_name(str(values[0]))
         if labelled or (row.quoted and not self.quoted):
             return True
-        if words or not all(isinstance(value, int) for value in cells) or len(cells) < 2:
+        numbers = [value for value in cells if not isinstance(value, str)]
+        if len(numbers) < max(len(cells), 2):
             return False
+        whole = all(isinstance(number, int) for number in numbers)
         strangers = len(cells) - answers
-        counter = cells[0] in (0, 1) and _counts_up(cells, least=2)
-        if (counter and (strangers or len(cells) >= 8)) or strangers > max(answers, 1):
+        counter = numbers[0] in (0, 1) and _counts_up(cells, least=2)
+        if (counter and (strangers or len(cells) >= 8)) or (whole and strangers > max(answers, 1)):
             return True
-        rising = cells == sorted(cells)  # type: ignore[type-var]
-        if self.any_number and (self.fractional or (rising and len(cells) > (2 if counter else 4))):
-            shown = listing([str(value) for value in cells], 4)
+        if self.any_number and self._stand_out(numbers, whole, counter):
+            shown = listing([str(number) for number in numbers], 4)
             raise InputError(f"Row {row.number} ({shown}) could hold names or data. {_ASK}")
         return False
+
+    def _stand_out(self, numbers: list[float], whole: bool, counter: bool) -> bool:
+        """Whether distinct numbers look unlike the counts or measurements below them."""
+        low, high = self.range or (-math.inf, math.inf)
+        outside = sum(not 2 * low - high <= number <= 2 * high - low for number in numbers)
+        rising = numbers == sorted(numbers) and len(numbers) > (2 if counter else 4)
+        return 2 * outside > len(numbers) or (whole and (self.fractional or rising))
 
 
 def _counts_up(values: list[Value], least: int = 1) -> bool:
@@ -141,6 +153,7 @@ def find_top(rows: list[Row], options: ReadOptions, decimal_comma: bool = False)
         first = last_title + 1 if last_title else first
     elif options.header is None:  # No column holds answers; the refusal can use the names.
         names = next(row for row in rows if len(row.cells) == body.width)
+        names = names if len(set(names.cells)) == body.width else None
 
     above = [row for row in rows if row.number < (names.number if names else first)]
     notes = [f"Names are from row {names.number}." if names else "There is no row of names."]
@@ -149,6 +162,7 @@ def find_top(rows: list[Row], options: ReadOptions, decimal_comma: bool = False)
         notes.append(f"Skipped above the table: {listing(skipped, 3)}.")
     if names is None:
         return Top(None, first, body.width, tuple(notes))
+    _refuse_units_row([row for row in rows if row.number > names.number], body)
     return Top(_aligned(names, body), names.number + 1, body.width, tuple(notes))
 
 
@@ -163,6 +177,7 @@ def _search(rows: list[Row], body: _Body, may_have_names: bool) -> tuple[Row | N
         above.append((row, kind))
     found = [row for row, kind in above if kind == "names" and may_have_names]
     distinct = [row for row in found if _names_all(row, body)]
+    distinct = [row for row in distinct if len(row.cells) >= body.width] or distinct
     if len(distinct) > 1:
         raise InputError(
             f"Rows {distinct[-2].number} and {distinct[-1].number} could both hold the names. "
@@ -180,6 +195,18 @@ def _search(rows: list[Row], body: _Body, may_have_names: bool) -> tuple[Row | N
             raise _width_error(row, n_cells, body.width)
         last_title = row.number
     return None, last_title
+
+
+def _refuse_units_row(rows: list[Row], body: _Body) -> None:
+    """Stop at a first row that has no answers, and words where the others have numbers."""
+    if len(rows) > 2 and body.units and body.kind(rows[0]) == "title":
+        first, second = body.values(rows[0]), body.values(rows[1])
+        is_blank = not any(first[j] != "" for j in body.units if j < len(first))
+        if is_blank and not isinstance(second[0], str):
+            raise InputError(
+                f"Row {rows[0].number} has {show(rows[0].cells[0])} and no answers. If it is not "
+                "a sample, name it in `skip_rows`."
+            )
 
 
 def _names_all(row: Row, body: _Body) -> bool:

@@ -30,12 +30,14 @@ def reason_to_drop(sheet: Sheet, position: int, options: ReadOptions) -> str | N
     """Why a column is plainly not a unit, or None if it may be one."""
     column, name = sheet.columns[position], sheet.names[position]
     n_filled = sheet.n_rows - column.count(MISSING - {*map(key, options.no or ())})
+    n_answers = column.count((YES | NO | options.named_values) - MISSING)
     if _INDEX.fullmatch(name) and (name or position == 0) and n_filled:
-        return "an unnamed index"
+        # Both answers, and nothing else, may be a unit that has lost its name.
+        is_binary = n_answers == n_filled > 2 and len(column.counts) > 1
+        return None if is_binary and not name else "an unnamed index"
     if not n_filled or (not name and column.count({BLANK}) == sheet.n_rows):
         # In an array the position is the unit's identity, so an unobserved unit keeps its place.
         return "empty" if sheet.header or sheet.typed else None
-    n_answers = column.count((YES | NO | options.named_values) - MISSING)
     if n_answers == n_filled:
         return None
     words = [v for v in column.counts if isinstance(v, str) and key(v) not in MISSING]
@@ -85,6 +87,19 @@ def without_empty_rows(sheet: Sheet) -> Sheet:
     return sheet.without(np.flatnonzero(empty)).noting(f"Empty rows skipped: {empty.sum():,}.")
 
 
+def without_footer(sheet: Sheet, units: list[int], options: ReadOptions) -> Sheet:
+    """Drop last rows that have a remark but are blank for every unit."""
+    if not sheet.typed or BLANK in options.named_values:
+        return sheet
+    stop = sheet.n_rows
+    while stop > 1 and all(sheet.columns[j][stop - 1] == BLANK for j in units):
+        stop -= 1
+    if stop == sheet.n_rows:
+        return sheet
+    note = f"Last rows without any answer, skipped: {sheet.n_rows - stop:,}."
+    return sheet.without(np.arange(stop, sheet.n_rows)).noting(note)
+
+
 def without_totals(sheet: Sheet, excluded: list[int]) -> Sheet:
     """Drop a last row that is labelled as the totals and is; stop at one that only may be."""
     last = sheet.n_rows - 1
@@ -101,7 +116,7 @@ def without_totals(sheet: Sheet, excluded: list[int]) -> Sheet:
     largest = max((abs(end) for _, end in ends), default=0)
     sums = 0
     if labels or largest > 1:
-        sums = sum(bool(np.isclose(np.nansum(c.numbers()[:last]), end)) for c, end in ends)
+        sums = sum(_is_total(column.take(slice(last)), end) for column, end in ends)
     adds_up = sums >= max(1, len(ends) - 1)  # An identifier need not add up.
     if labels and min(labels)[0] == last and adds_up:
         return sheet.without(np.array([last])).noting("The last row, of totals, is skipped.")
@@ -115,6 +130,10 @@ def without_totals(sheet: Sheet, excluded: list[int]) -> Sheet:
     if adds_up and sums > 1 and largest > 1 and last > 3:
         raise InputError(f"The last row, {sheet.where(last)}, is the total of the rest. {way_on}.")
     return sheet
+
+
+def _is_total(column: Column, number: float) -> bool:
+    return column.count(YES) == number or bool(np.isclose(np.nansum(column.numbers()), number))
 
 
 def transposed(sheet: Sheet, options: ReadOptions) -> Sheet:

@@ -11,6 +11,7 @@ import numpy as np
 from boltzscape.errors import InputError
 from boltzscape.io.coding import Coding, find_coding, reuse_coding, to_spins
 from boltzscape.io.formats import load
+from boltzscape.io.labels import without_footer
 from boltzscape.io.options import ReadOptions
 from boltzscape.io.sheet import Sheet
 from boltzscape.io.spikes import ranks
@@ -78,8 +79,9 @@ def load_samples(source: Any, options: ReadOptions | None = None) -> Samples:
     options = options or ReadOptions()
     with _naming(source):
         sheet = load(source, options, widths=(), may_be_binned=False)
-        sheet, group = _grouped(sheet, options)
+        group = _group_column(sheet, options)
         units, dropped = choose_units(sheet, options, group)
+        sheet = _grouped(without_footer(sheet, units, options), group)
         coding = replace(
             find_coding(sheet, units, options),
             bin_width=options.bin_width,
@@ -112,8 +114,9 @@ def load_matching(
     with _naming(source):
         widths = {len(names), stored.n_columns or len(names)}
         sheet = load(source, layout, widths, may_be_binned=options.bin_width is None)
-        sheet, group = _grouped(sheet, options)
+        group = _group_column(sheet, layout)
         sheet, units, dropped = match_units(sheet, layout, group, names, stored.n_columns)
+        sheet = _grouped(without_footer(sheet, units, layout), group)
         used = reuse_coding(sheet, units, options, stored)
         used = replace(used, bin_width=layout.bin_width, n_columns=stored.n_columns)
         return _samples(sheet, units, names, used, dropped)
@@ -130,14 +133,16 @@ def _naming(source: Any) -> Iterator[None]:
         raise
 
 
-def _grouped(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, int | None]:
-    """The sheet with the groups that a column gives, and that column's position."""
-    if options.group is None or (sheet.order and options.bin_width):
-        return sheet, None
+def _group_column(sheet: Sheet, options: ReadOptions) -> int | None:
+    if options.group is None or (sheet.order and options.bin_width):  # Binning has used it.
+        return None
     if sheet.groups is not None:
         raise InputError("`group` does not apply: the rows are grouped by trial already.")
-    position = sheet.select("group", [options.group])[0]
-    return replace(sheet, groups=ranks(sheet, position, "group")[0]), position
+    return sheet.select("group", [options.group])[0]
+
+
+def _grouped(sheet: Sheet, position: int | None) -> Sheet:
+    return sheet if position is None else replace(sheet, groups=ranks(sheet, position, "group")[0])
 
 
 def _samples(

@@ -50,7 +50,7 @@ class Column:
         """How often each value occurs; for a column without levels, only 1, 0, −1 and blank."""
         if self.levels is None:
             found = {value: int(self.mask({value}).sum()) for value in (1, 0, -1, BLANK)}
-            return {value: count for value, count in found.items() if count}  # type: ignore[misc]
+            return {value: count for value, count in found.items() if count}
         if not len(self.cells):
             return {}
         codes = range(int(self.cells.min()), int(self.cells.max()) + 1)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +11,9 @@ from boltzscape.errors import InputError
 from boltzscape.io.arrays import require_size
 from boltzscape.io.labels import reason_to_drop
 from boltzscape.io.options import ReadOptions
-from boltzscape.io.sheet import Column, Sheet
-from boltzscape.io.values import MISSING, key, show, text_of
+from boltzscape.io.sheet import Column, Sheet, require_distinct
+from boltzscape.io.text import text_rows
+from boltzscape.io.values import MISSING, Value, key, show, text_of, value_of
 from boltzscape.machine import Array
 
 TIME = re.compile(r"(spike[ _]?)?(t|times?|timestamps?)([ _(].*)?", re.IGNORECASE)
@@ -49,6 +51,34 @@ def from_lists(lists: Mapping[Any, Any]) -> Spikes:
     return Spikes(times, units, len(trains), names)
 
 
+def line_per_unit(path: Path, options: ReadOptions) -> dict[Any, list[Value]] | None:
+    """The times of a text file with a line per unit, or None if the file is a table.
+
+    Such lines differ in length and rise from left to right. A name may lead each.
+    """
+    if options.unit_axis not in (None, (0,)):
+        return None
+    lines: dict[int, list[Value]] = {}
+    for row in text_rows(path, options):
+        if row.cells[0].startswith("#"):
+            continue
+        values = lines[row.number] = [value_of(cell) for cell in row.cells if cell.strip()]
+        times = [value for value in values if not isinstance(value, str)]
+        rises = times == sorted(times) and times in (values, values[1:]) and row.cells[0].strip()
+        if not options.unit_axis and not rises:
+            return None
+        if not options.unit_axis and len(lines) > 1000 and len(values) < 4:
+            return None
+    lengths = {len(values) for values in lines.values()}
+    if not lengths or (not options.unit_axis and (len(lengths) < 2 or max(lengths) < 4)):
+        return None
+    if all(values and isinstance(values[0], str) for values in lines.values()):
+        require_distinct(str(values[0]) for values in lines.values())
+        return {values[0]: values[1:] for values in lines.values()}
+    numbers = [n for n in range(min(lines), max(lines) + 1) if n not in (options.skip_rows or ())]
+    return dict(enumerate(lines.get(number, []) for number in numbers))  # Empty lines are silent.
+
+
 def from_sheet(sheet: Sheet, options: ReadOptions) -> Spikes:
     """Spikes from a table with a row per spike, or with a column or row of times per unit."""
     time = _column(sheet, "time_column", options.time_column, TIME)
@@ -70,13 +100,16 @@ def from_sheet(sheet: Sheet, options: ReadOptions) -> Spikes:
     times = np.array([_times(sheet, position) for position in kept])
     down, across = (not (np.diff(times, axis=axis) <= 0).any() for axis in (1, 0))
     axis = options.unit_axis
-    if axis is None and (sheet.header or len(kept) == 1 or down != across) and (down or across):
-        axis = (1,) if down else (0,)
+    if axis is None and down and (sheet.header or len(kept) == 1 or not across):
+        axis = (1,)
+    elif axis is None and across and not down and len(kept) > max(sheet.n_rows, 3):
+        axis = (0,)
     if axis == (1,):
-        names = [sheet.names[position] for position in kept] if sheet.header else range(len(kept))
-        if len(set(names)) == len(kept):
-            return from_lists(dict(zip(names, times, strict=True)))
-        raise InputError("Duplicate column name: each unit's times need a name of their own.")
+        names = [sheet.names[position] for position in kept]
+        require_distinct(names)
+        return from_lists(
+            dict(zip(names if sheet.header else range(len(kept)), times, strict=True))
+        )
     if axis == (0,):
         return from_lists(dict(enumerate(times.T)))
     raise InputError(

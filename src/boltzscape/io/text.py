@@ -78,6 +78,9 @@ def _delimiter(lines: list[str], options: ReadOptions) -> str:
         return (answers + 0.5) / (len(values) + 1)
 
     best = max("\t;|,", key=merit)
+    spaced = any(re.search(r"\d +[-+]?\d", line) for line in lines)
+    if best == "\t" and spaced and merit(" ") > 0.95:  # Columns aligned with tabs and spaces.
+        return " "
     return best if merit(best) or not merit(" ") else " "
 
 
@@ -230,7 +233,7 @@ def text_sheet(path: Path, options: ReadOptions, check_shape: bool) -> Sheet:
     if check_shape and len(lines) < 24 and head:  # Spare the work on a million columns.
         width = Counter(len(row.cells) for row in head).most_common(1)[0][0]
         if width > 1000:
-            require_upright(len(head), width, lenient=True)
+            require_upright(len(head), width, slack=10)
     top = find_top(head, options, delimiter == ";")
     table = _Table(path, options, delimiter, top.first, top.width)
     parts: list[list[Column]] = [[] for _ in range(top.width)]

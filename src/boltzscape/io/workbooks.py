@@ -2,6 +2,8 @@
 
 import re
 import warnings
+from collections import Counter
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +12,12 @@ from boltzscape.io.header import HEAD_ROWS, Row, find_top
 from boltzscape.io.options import ReadOptions
 from boltzscape.io.sheet import Column, Sheet
 from boltzscape.io.text import place
-from boltzscape.io.values import listing, show, text_of
+from boltzscape.io.values import is_answer, listing, show, text_of, value_of
 from boltzscape.io.variables import choose
 
 
 def workbook_sheet(path: Path, options: ReadOptions) -> Sheet:
-    """The worksheet that `variable` names, or the only visible one with any cells."""
+    """The worksheet that `variable` names, or the only visible one with data."""
     name, cells = _cells(path, options.variable, computed=True)
     rows = {n: row for n, row in enumerate(cells, 1) if n not in (options.skip_rows or ())}
     _split_bits(rows)
@@ -23,7 +25,7 @@ def workbook_sheet(path: Path, options: ReadOptions) -> Sheet:
     rows = {n: [*row, *[""] * width][:width] for n, row in rows.items()}
     filled = [n for n, row in rows.items() if any(cell != "" for cell in row)]
     head = [
-        Row(n, [text_of(cell) for cell in rows[n]], all(isinstance(c, str) for c in rows[n]))
+        Row(n, [text_of(cell) for cell in rows[n]], _is_marked(rows[n]))
         for n in filled[: HEAD_ROWS + (options.header or 0)]
     ]
     top = find_top(head, options)
@@ -35,6 +37,11 @@ def workbook_sheet(path: Path, options: ReadOptions) -> Sheet:
     return Sheet(columns, top.header, lambda row: place(numbers[row], row), notes, typed=True)
 
 
+def _is_marked(row: list[Any]) -> bool:
+    """Whether a row has numbers, all of them stored as text."""
+    return all(isinstance(cell, str) for cell in row) and any(cell.isdecimal() for cell in row)
+
+
 def _cells(path: Path, name: str | None, computed: bool) -> tuple[str, list[list[Any]]]:
     from openpyxl import load_workbook
 
@@ -44,14 +51,24 @@ def _cells(path: Path, name: str | None, computed: bool) -> tuple[str, list[list
         sheets = {sheet.title: sheet for sheet in book.worksheets}
         for sheet in sheets.values():
             sheet.reset_dimensions()  # Some programs store a wrong size, which would cut the rows.
-        likely = [
-            title
+        shares = {
+            title: _share_of_answers(sheet)
             for title, sheet in sheets.items()
             if sheet.sheet_state == "visible"
-            and any(cell is not None for row in sheet.values for cell in row)
-        ]
+        }
+        filled = {title: share for title, share in shares.items() if share is not None}
+        has_data = max(filled.values(), default=0) > 0.25  # Then prose beside it is no rival.
+        likely = [title for title, share in filled.items() if share > 0.1 or not has_data]
         name = choose(name, {title: show(title) for title in sheets}, likely, "worksheet")
         return name, [["" if c is None else c for c in row] for row in sheets[name].values]
+
+
+def _share_of_answers(sheet: Any) -> float | None:
+    """The share of a worksheet's first cells that are numbers, yes, no, or repeats of a word."""
+    rows = islice(sheet.values, HEAD_ROWS)
+    counts = Counter(value_of(cell) for row in rows for cell in row if cell is not None)
+    answers = sum(count for value, count in counts.items() if is_answer(value) or count > 2)
+    return answers / counts.total() if counts else None
 
 
 def _split_bits(rows: dict[int, list[Any]]) -> None:

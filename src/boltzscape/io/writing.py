@@ -108,12 +108,17 @@ def _line(cells: Iterable[Any], delimiter: str, quoting: Any = csv.QUOTE_MINIMAL
 
 
 def _header(names: Iterable[str], delimiter: str) -> str:
-    """Quotes mark names such as 0 and 1 as names; a byte-order mark tells Excel of UTF-8."""
+    """Quotes mark names such as 0 and 1 as names."""
     names = [escape(name) for name in names]
     plain = all(name.isidentifier() and len(name) > 1 for name in names)
     plain = plain and not {*map(key, names)} & {value for pair in PAIRS for value in pair}
     line = _line(names, delimiter, csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL)
-    return ("" if line.isascii() else "\ufeff") + line + "\n"
+    return line + "\n"
+
+
+def _encoded(text: str) -> bytes:
+    """UTF-8, with a byte-order mark where Excel needs one."""
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
 def _write_text(
@@ -123,7 +128,7 @@ def _write_text(
     inner, final = (np.array([cell + end.encode() for cell in cells]) for end in (delimiter, "\n"))
     step = max(1, (1 << 20) // len(names))
     with path.open("wb") as file:
-        file.write(_header(names, delimiter).encode())
+        file.write(_encoded(_header(names, delimiter)))
         for top in range(0, len(on), step):
             codes = on[top : top + step].view(np.uint8)
             block = inner.take(codes)
@@ -176,7 +181,9 @@ def write_csv(path: str | Path, table: Any, overwrite: bool = False) -> None:
         return None if value is None or str(value) == "<NA>" else escape(str(value))
 
     items = list(table.items())
-    with _writing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(escape(str(name)) for name, _ in items)
-        writer.writerows(zip(*(map(cell, column) for _, column in items), strict=True))
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(escape(str(name)) for name, _ in items)
+    writer.writerows(zip(*(map(cell, column) for _, column in items), strict=True))
+    with _writing(path) as scratch:
+        scratch.write_bytes(_encoded(text.getvalue()))

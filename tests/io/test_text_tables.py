@@ -1,0 +1,196 @@
+"""Text tables as people save them: the right spins, or a message that names the cause."""
+
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from boltzscape.errors import InputError
+from boltzscape.io import text
+from boltzscape.io.samples import read_samples
+
+BITS = np.array(
+    [[0, 1, 1], [0, 0, 1], [1, 0, 0], [1, 1, 0], [0, 1, 0], [1, 1, 1], [0, 0, 0], [1, 0, 1]]
+)
+SPINS = 2 * BITS - 1
+PEOPLE = ["Al Roe", "Bea", "Cé", "Di", "Ed", "Flo", "Gus", "Hal"]
+ABC, NAMELESS = ["a", "b", "c"], ["v0", "v1", "v2"]
+
+
+def body(row="{},{},{}", values=(0, 1)):
+    return "".join(
+        row.format(*(values[bit] for bit in bits), i=i, who=PEOPLE[i]) + "\n"
+        for i, bits in enumerate(BITS)
+    )
+
+
+PLAIN = "a,b,c\n" + body()
+SAME = {
+    "plain": (PLAIN, ABC),
+    "no header": (body(), NAMELESS),
+    "signs": (body(values=(-1, 1)), NAMELESS),
+    "plus and true minus": (body(values=("−1", "+1")), NAMELESS),
+    "floats": (body(values=("0.0", "1.000000e+00")), NAMELESS),
+    "yes and no": (body(values=("No", "YES")), NAMELESS),
+    "letters under letters": ("x,y,z\n" + body(values="ny"), ["x", "y", "z"]),
+    "names like answers": ("y,n,t\n" + body(), ["y", "n", "t"]),
+    "booleans": ("a,b,c\n" + body(values=(False, True)), ABC),
+    "windows": ("\ufeff" + PLAIN.replace("\n", "\r\n"), ABC),
+    "old mac": (PLAIN.replace("\n", "\r"), ABC),
+    "no last newline": (PLAIN.strip(), ABC),
+    "tabs": (PLAIN.replace(",", "\t"), ABC),
+    "decimal commas": ("sep=;\na;b;c\n" + body("{};{};{}", ("0,0", "1,0")), ABC),
+    "aligned": ("  a   b  c\n" + body("  {}   {}\t{} "), ABC),
+    "savetxt": ("# a b c\n" + body("{} {} {}"), ABC),
+    "remark": ("# recorded on the second day\n" + body("{} {} {}") + "# end\n", NAMELESS),
+    "spaces": ("a , b , c\n" + body("{} , {} , {}"), ABC),
+    "quotes": ('"a","b","c"\n' + body('"{}","{}","{}"'), ABC),
+    "title": ("Votes, 2024\n\n" + PLAIN, ABC),
+    "padded title": ("Votes,,\n,,\n" + PLAIN, ABC),
+    "title and no header": ("Votes\n" + body(), NAMELESS),
+    "details": ("Version,1,,\nid,a,b,c\n" + body("{i},{},{},{}"), ABC),
+    "two-row header": ("left,,right\n" + PLAIN, ABC),
+    "empty rows": ("\na,b,c\n\n  \n" + body() + ",,\n,,\n\n", ABC),
+    "trailing comma": ("a,b,c\n" + body("{},{},{},"), ABC),
+    "trailing comma above": ("a,b,c,\n" + body(), ABC),
+    "numeric header": ("0,1,2\n" + body(), ["0", "1", "2"]),
+    "header from one": ("1,2,3\n" + body(), ["1", "2", "3"]),
+    "cell numbers": ("17,4,230\n" + body(), ["17", "4", "230"]),
+    "pandas index": (",a,b,c\n" + body("{i},{},{},{}"), ABC),
+    "pandas, twice": (",Unnamed: 0,0,1,2\n" + body("{i},{i},{},{},{}"), ["0", "1", "2"]),
+    "index of zeros": (",a,b,c\n" + body("0,{},{},{}"), ABC),
+    "R": ('"a" "b" "c"\n' + body('"{who}" {} {} {}'), ABC),
+    "identifiers": ("who,a,b,c,n\n" + body("{who},{},{},{},{i}"), ABC),
+    "identifiers, no header": (body("{who},{},{},{}"), ["v1", "v2", "v3"]),
+    "counter, no header": (body("{i},{},{},{}"), ["v1", "v2", "v3"]),
+    "line break in a cell": ("who,a,b,c\n" + body('"{who},\nsr",{},{},{}'), ABC),
+    "totals": ("id,a,b,c\n" + body("{i},{},{},{}") + "Total,4,4,4\n", ABC),
+    "footer": ("who,a,b,c\n" + body("{who},{},{},{}") + ",,,\nSource: a survey,,,\n", ABC),
+    "undelimited": (body("{}{}{}"), NAMELESS),
+    "undelimited, titled": ("pattern\n" + body('"{}{}{}"'), NAMELESS),
+}
+
+
+@pytest.mark.parametrize("block", [5, 1 << 20])
+@pytest.mark.parametrize("case", SAME)
+def test_untidy_files_give_the_same_spins(saved, monkeypatch, case, block):
+    monkeypatch.setattr(text, "_BLOCK", block)
+    contents, names = SAME[case]
+    frame = read_samples(saved(contents))
+    assert list(frame.columns) == names
+    np.testing.assert_array_equal(frame, SPINS)
+
+
+REFUSED = {
+    "stray": (PLAIN + "\n1,7,0\n" + body(), r"row 11 \(data row 9\), column 'b' holds 7"),
+    "stray word": (PLAIN + "oops,1,0\n", "column 'a' holds 'oops'"),
+    "stray in the first row": ("0,x,1\n" + body(), "row 1, column 'v1' holds 'x'"),
+    "strays in the first row": ("2,2,2\n" + body(), "row 1, column 'v0' holds 2"),
+    "stray among bits": ("0x1\n" + body("{}{}{}"), "row 1, column 'v1' holds 'x'"),
+    "stray under a label's name": ("id,b,c\n" + body() + "2,1,0\n", "column 'id' holds 2"),
+    "infinity": (PLAIN + "1,inf,0\n", "holds 'inf'"),
+    "two-valued text": ("a,b,c\n" + body("{},1,0", "MF"), "column 'a' holds 'M'"),
+    "short row": (PLAIN + "1,0\n" + body(), "Row 10 .* 2 cells"),
+    "short first row": ("1,0\n" + body(), "Row 1 .* 2 cells"),
+    "long row": (PLAIN + "1,0,1,1\n", "Row 10 .* 4 cells"),
+    "short header": ("a,b\n" + body(), "2 names"),
+    "lost zeros": ("11\n" + body("{}{}{}"), "leading zeros"),
+    "duplicates": ("a,b,a\n" + body(), "Duplicate column name: 'a'"),
+    "nameless column": ("a,,c\n" + body(), "no name"),
+    "units row": ("a,b,c\nbit,bit,bit\n" + body(), "row 2 .*'bit'.*skip_rows"),
+    "unit of the index": (",a,b,c\n-,,,\n" + body("{i},{},{},{}"), "Row 2 .*no answers"),
+    "nameless first unit": (",b,c\n" + body(), "no name"),
+    "transposed by pandas": (pd.DataFrame(np.eye(3, 20), index=ABC).to_csv(), "unit_axis"),
+    "two headers": ("d,e,f\n" + PLAIN, "Rows 1 and 2"),
+    "header again": (PLAIN + PLAIN, "row 10 .*holds 'a'"),
+    "bare totals": (PLAIN + "4,4,4\n", "total"),
+    "means": ("id,a,b,c\n" + body("{i},{},{},{}") + "Mean,1,0,1\n", "summary"),
+    "header only": ("a,b,c\n", "no rows"),
+    "empty": ("", "empty"),
+    "transposed": ("0,1," * 20 + "1\n" + "1,1," * 20 + "0\n", "unit_axis"),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_doubtful_files_are_refused(saved, case):
+    contents, message = REFUSED[case]
+    with pytest.raises(InputError, match=message):
+        read_samples(saved(contents))
+
+
+def test_options_settle_the_layout(saved):
+    path = saved("d,e,f\na,b,c\nbit,bit,bit\n" + body() + "Source: a survey\n")
+    frame = read_samples(path, header="2", skip_rows="3,12", columns="c,a")
+    assert list(frame.columns) == ["c", "a"]
+    np.testing.assert_array_equal(frame, SPINS[:, [2, 0]])
+
+
+def test_a_first_row_of_0_and_1_is_data_unless_marked(saved):
+    rows = body("{},{}")
+    assert len(read_samples(saved(rows))) == 8
+    assert len(read_samples(saved(rows), header=1)) == 7
+    assert len(read_samples(saved('"0","1"\n' + rows))) == 8
+    assert len(read_samples(saved(",0,1\n" + body("{i},{},{}")))) == 8
+    assert len(read_samples(saved("0,1\n" + body("{},{}", (-1, 1))))) == 8
+
+
+@pytest.mark.parametrize("names", ["0,1,2", "17,4,230", "450.5,500,550"])
+def test_numeric_names_over_counts_are_not_guessed(saved, names):
+    path = saved(f"{names}\n" + body(values=(1, 2)))
+    with pytest.raises(InputError, match="names or data"):
+        read_samples(path, threshold=1)
+    np.testing.assert_array_equal(read_samples(path, threshold=1, header=1), SPINS)
+    assert len(read_samples(path, threshold=1, header="none")) == 9
+
+
+@pytest.mark.parametrize("coding", [(0, 1), (-1, 1), ("no", "yes")])
+def test_no_row_of_a_random_headerless_file_is_lost(saved, coding):
+    rng = np.random.default_rng(0)
+    for _ in range(150):
+        shape = rng.integers(1, 12), rng.integers(2, 7)
+        spins = np.where(rng.random(shape) < rng.random(), 1.0, -1.0)
+        spins[rng.random(shape) < rng.choice([0, 0.3])] = np.nan
+        spins[rng.integers(shape[0])] = -1
+        cells = np.where(np.isnan(spins), "NA", np.array(coding, str)[(spins > 0).astype(int)])
+        contents = "\n".join(map(str(rng.choice(list(",;\t "))).join, cells))
+        np.testing.assert_array_equal(read_samples(saved(contents)), spins, err_msg=contents)
+
+
+def test_a_stray_value_anywhere_is_refused(saved):
+    for stray in ("2", "x", "0.5", "-7"):
+        for row, column in np.ndindex(BITS.shape):
+            cells = BITS.astype(str)
+            cells[row, column] = stray
+            if cells[0].tolist() == ["0", "1", "2"]:
+                continue  # pandas' default header
+            for header in ("a,b,c\n", ""):
+                with pytest.raises(InputError, match=f"holds '?{stray}"):
+                    read_samples(saved(header + "\n".join(map(",".join, cells))))
+
+
+def test_units_in_rows(saved):
+    path = saved(pd.DataFrame(BITS.T, index=ABC).to_csv())
+    frame = read_samples(path, unit_axis=0)
+    assert list(frame.columns) == ABC
+    np.testing.assert_array_equal(frame, SPINS)
+
+
+def test_long_columns_of_labels_and_measurements(saved, monkeypatch):
+    monkeypatch.setattr(text, "_BLOCK", 20_000)
+    levels = np.random.default_rng(1).normal(size=(1500, 2))
+    levels[700, 1] = np.nan
+    table = pd.DataFrame(levels, columns=["a", "b"]).assign(who=[f"p{i}" for i in range(1500)])
+    contents = table.to_csv(na_rep="NA")
+    np.testing.assert_array_equal(read_samples(saved(contents), threshold=0), np.sign(levels))
+    with pytest.raises(InputError, match=r"row 702 .*'b' holds 'lost'"):
+        read_samples(saved(contents.replace("NA", "lost")), threshold=0)
+
+
+def test_encodings_and_compression(saved, tmp_path):
+    path = saved("é,b,c\n" + body(), encoding="cp1252")
+    with pytest.raises(InputError, match="encoding"):
+        read_samples(path)
+    assert read_samples(path, encoding="cp1252").columns[0] == "é"
+    (tmp_path / "data.csv.gz").write_bytes(gzip.compress(PLAIN.encode()))
+    np.testing.assert_array_equal(read_samples(tmp_path / "data.csv.gz"), SPINS)
