@@ -87,6 +87,7 @@ REFUSED = {
     "stray word": (PLAIN + "oops,1,0\n", "column 'a' holds 'oops'"),
     "stray in the first row": ("0,x,1\n" + body(), "row 1, column 'v1' holds 'x'"),
     "strays in the first row": ("2,2,2\n" + body(), "row 1, column 'v0' holds 2"),
+    "strays below gaps": ("1,,\nx,z,\n" + body(), "row 2, column 'v0' holds 'x'"),
     "stray among bits": ("0x1\n" + body("{}{}{}"), "row 1, column 'v1' holds 'x'"),
     "stray under a label's name": ("id,b,c\n" + body() + "2,1,0\n", "column 'id' holds 2"),
     "infinity": (PLAIN + "1,inf,0\n", "holds 'inf'"),
@@ -155,6 +156,18 @@ def test_no_row_of_a_random_headerless_file_is_lost(saved, coding):
         cells = np.where(np.isnan(spins), "NA", np.array(coding, str)[(spins > 0).astype(int)])
         contents = "\n".join(map(str(rng.choice(list(",;\t "))).join, cells))
         np.testing.assert_array_equal(read_samples(saved(contents)), spins, err_msg=contents)
+
+
+@pytest.mark.parametrize("tick", ["1", "x", "yes"])
+def test_no_row_of_a_sheet_of_ticks_is_lost(saved, tick):
+    rng = np.random.default_rng(1)
+    for _ in range(150):
+        ticks = rng.random((rng.integers(1, 12), rng.integers(2, 7))) < rng.random()
+        ticks[rng.integers(len(ticks)), 0] = True
+        header = ",".join("abcdef"[: ticks.shape[1]]) + "\n" if rng.random() < 0.5 else ""
+        contents = header + "\n".join(map(",".join, np.where(ticks, tick, "")))
+        frame = read_samples(saved(contents), yes=tick, no="blank")
+        np.testing.assert_array_equal(frame > 0, ticks, err_msg=contents)
 
 
 def test_a_stray_value_anywhere_is_refused(saved):

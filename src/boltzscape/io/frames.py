@@ -1,5 +1,6 @@
 """Arrow data, parquet files and DataFrames as sheets."""
 
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -7,19 +8,33 @@ import numpy as np
 import pyarrow as pa
 
 from boltzscape.io.arrays import columns_of
-from boltzscape.io.sheet import Column, Sheet, concatenate, lookup, require_distinct
+from boltzscape.io.sheet import (
+    DIGITS,
+    Column,
+    Sheet,
+    concatenate,
+    digit_codes,
+    lookup,
+    require_distinct,
+)
 from boltzscape.io.values import BLANK, MISSING, is_answer, text_of, value_of
 
 _MANY = 256
 _OTHER = "(other text)"
 
 
-def dictionary_column(chunk: Any, decimal_comma: bool = False, whole: bool = False) -> Column:
-    """A column from an Arrow dictionary array without nulls.
+_PARSE = {comma: lru_cache(4096)(partial(value_of, decimal_comma=comma)) for comma in (False, True)}
+
+
+def text_column(chunk: Any, decimal_comma: bool = False, whole: bool = False) -> Column:
+    """A column from an Arrow string array without nulls.
 
     Only distinct values become Python objects, and only a few hundred of those: more numbers than
     that stay numbers, and more words (names, dates) share one level unless `whole` is set.
     """
+    if column := _short_cells(chunk):
+        return column
+    chunk = chunk.dictionary_encode()
     words = chunk.dictionary
     codes = np.from_dlpack(chunk.indices)
     if len(words) > _MANY:
@@ -31,8 +46,22 @@ def dictionary_column(chunk: Any, decimal_comma: bool = False, whole: bool = Fal
             codes = np.minimum(codes, _MANY)
             codes[-1] = _MANY + 1  # The last row may be labelled as a total.
             return Column(shown.cells[codes], shown.levels)
-    levels = Column.of(value_of(word, decimal_comma) for word in words.to_pylist())
+    levels = Column.of(words.to_pylist(), _PARSE[decimal_comma])
     return Column(lookup(levels.cells, codes.astype(np.min_scalar_type(len(words)))), levels.levels)
+
+
+def _short_cells(chunk: Any) -> Column | None:
+    """The column, straight from its bytes, if each cell is one digit or empty."""
+    _, offsets, data = chunk.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)
+    if not 0 < ends[-1] - ends[0] <= len(chunk) or (lengths := np.diff(ends)).max() > 1:
+        return None
+    digits = digit_codes(data[ends[0] : ends[-1]].to_pybytes())
+    if digits is None or len(digits) == len(chunk):
+        return None if digits is None else Column(digits, DIGITS)
+    codes = np.full(len(chunk), DIGITS.index(BLANK), np.uint8)
+    codes[lengths > 0] = digits
+    return Column(codes, DIGITS)
 
 
 def _parse_numbers(words: Any, decimal_comma: bool) -> Any:
@@ -60,7 +89,7 @@ def _arrow_column(chunk: Any, whole: bool) -> Column:
     if pa.types.is_nested(kind):
         return Column.of(chunk.to_pylist())
     text = chunk.cast(pa.string()).fill_null(BLANK)
-    return dictionary_column(text.dictionary_encode(), whole=whole)
+    return text_column(text, whole=whole)
 
 
 def _joined(chunks: Any, whole: bool) -> Column:
@@ -102,6 +131,6 @@ def _series_column(series: Any, whole: bool) -> Column:
         series = series.sparse.to_dense()
     try:
         cells = pa.array(series, from_pandas=True)
-    except (pa.ArrowException, OverflowError):  # Objects of mixed types.
+        return _joined(getattr(cells, "chunks", [cells]), whole)
+    except (pa.ArrowException, OverflowError):  # Mixed types, or one that Arrow cannot spell.
         return Column.of(series.astype(object).where(series.notna(), None))
-    return _joined(getattr(cells, "chunks", [cells]), whole)

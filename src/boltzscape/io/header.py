@@ -57,6 +57,7 @@ class _Body:
         is_counter = _counts_up(columns[0]) and not self.named.issuperset(columns[0])
         if len(self.units) > 1 and self.units[0] == 0 and is_counter:
             del self.units[0]
+        self.has_labels = bool(columns[0]) and 0 not in self.units
         self.last_filled = max((j for j, column in enumerate(columns) if column), default=0)
         seen = {value for j in self.units for value in columns[j] if is_answer(value)}
         numbers = [value for value in seen if not isinstance(value, str)]
@@ -78,9 +79,9 @@ class _Body:
         return value in self.seen or (self.any_number and not isinstance(value, str))
 
     def kind(self, row: Row) -> str:
-        """One of "names", "data", "title", and "sparse" for data with most cells missing."""
+        """One of "names", "data", "title", and "sparse" if too little is there to tell."""
         values = self.values(row)
-        if len(values) == self.width - 1 and self.units[0] > 0:
+        if len(values) == self.width - 1 and self.has_labels:
             values = ["", *values]  # R gives its column of row names no heading.
         cells = [values[j] for j in self.units if j < len(values) and values[j] not in MISSING]
         words = sum(isinstance(value, str) and not self._fits(value) for value in cells)
@@ -90,11 +91,10 @@ class _Body:
         has_width = self.last_filled < len(values) and not any(values[self.width :])
         if is_full and has_width and self._are_names(row, values, cells, words, answers):
             return "names"
-        if words > answers or not (has_width or answers == len(values)):
-            return "title" if any(isinstance(v, str) and v for v in values) else "sparse"
-        if not cells and any(value not in MISSING for value in values):
-            return "title" if isinstance(values[0], str) else "sparse"
-        return "data" if is_full and has_width else "sparse"
+        has_text = any(not is_answer(v) and v not in MISSING and v not in self.seen for v in values)
+        if has_text and (words > answers or not has_width or not cells):
+            return "title"
+        return "data" if has_width and (is_full or (answers and not has_text)) else "sparse"
 
     def _are_names(
         self, row: Row, values: list[Value], cells: list[Value], words: int, answers: int
@@ -103,7 +103,7 @@ class _Body:
             return True
         if len(set(cells)) < len(cells):
             return False
-        labelled = self.units[0] > 0 and is_label_name(str(values[0]))
+        labelled = self.has_labels and is_label_name(str(values[0]))
         if labelled or (row.quoted and not self.quoted):
             return True
         numbers = [value for value in cells if not isinstance(value, str)]
@@ -218,7 +218,7 @@ def _aligned(row: Row, body: _Body) -> tuple[str, ...]:
     """The names, one for each column of the data."""
     names = [text_of(cell) for cell in row.cells]
     names[0] = re.sub(r"^[#%] +", "", names[0])  # as numpy.savetxt writes a header
-    if len(names) == body.width - 1 == body.last_filled and 0 not in body.units:
+    if len(names) == body.width - 1 == body.last_filled and (body.has_labels or not body.units):
         names.insert(0, "")
     if len(names) <= body.last_filled or any(names[body.width :]):
         raise _width_error(row, len(names), body.width)

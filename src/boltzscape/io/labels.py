@@ -50,7 +50,7 @@ def reason_to_drop(sheet: Sheet, position: int, options: ReadOptions) -> str | N
             return "the same text in every row"
     if is_label_name(name) and (2 * n_answers <= n_filled or (n_answers <= 2 and n_filled <= 3)):
         return "a label, by its name and values"
-    if words or n_filled < sheet.n_rows or sheet.n_rows < 4 or n_answers > 3:
+    if words or n_filled < sheet.n_rows or n_answers > min(3, sheet.n_rows - 2):
         return None
     return _numbering(sheet, position, options)
 
@@ -62,11 +62,13 @@ def _is_shared(sheet: Sheet, word: str) -> bool:
 def _numbering(sheet: Sheet, position: int, options: ReadOptions) -> str | None:
     numbers = sheet.columns[position].numbers()
     steps = np.diff(numbers)
-    if steps[0] > 0 and np.ptp(steps) <= 1e-3 * steps[0]:
-        return "a running number" if steps[0] == 1 or len(steps) > 6 else None
-    if position or len(numbers) < 8 or (numbers % 1).any() or not np.diff(np.sort(numbers)).all():
+    if len(steps) < 2:
         return None
-    if options.threshold is None:
+    if steps[0] > 0 and np.ptp(steps) <= 1e-3 * steps[0] and (steps[0] == 1 or len(steps) > 6):
+        return "a running number" if len(steps) > 2 or options.threshold is None else None
+    if position or (numbers % 1).any() or not np.diff(np.sort(numbers)).all():
+        return None
+    if options.threshold is None and (len(numbers) >= 8 or numbers.min() > 1):
         return "a different whole number in every row"
     if len(numbers) >= 20:
         raise InputError(

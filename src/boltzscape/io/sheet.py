@@ -17,6 +17,16 @@ from boltzscape.errors import InputError
 from boltzscape.io.values import BLANK, Value, key, listing, show, value_of
 from boltzscape.machine import Array
 
+# Cells of one character need no parser. The top bit of a byte stands for a minus sign before it.
+DIGITS: tuple[Value, ...] = (0, 1, -1, "?", *range(2, 10), BLANK)
+_DIGIT_CODES = bytes(b"01\xb1?23456789".find(byte) % 256 for byte in range(256))
+
+
+def digit_codes(cells: bytes) -> Array | None:
+    """Codes into `DIGITS` for cells of a byte each, or None if one is something else."""
+    codes = np.frombuffer(cells.translate(_DIGIT_CODES), np.uint8)
+    return codes if codes.max() < len(DIGITS) else None
+
 
 def lookup(table: Array, codes: Array) -> Array:
     """`table[codes]`; for bytes, without widening the codes to 64 bits."""
@@ -33,10 +43,10 @@ class Column:
     levels: tuple[Value, ...] | None = None
 
     @classmethod
-    def of(cls, cells: Iterable[Any]) -> "Column":
+    def of(cls, cells: Iterable[Any], parse: Callable[[Any], Value] = value_of) -> "Column":
         """A column from Python objects, one by one."""
         index: dict[Value, int] = {}
-        codes = [index.setdefault(value_of(cell), len(index)) for cell in cells]
+        codes = [index.setdefault(parse(cell), len(index)) for cell in cells]
         return cls(np.array(codes, np.min_scalar_type(len(index))), tuple(index))
 
     def __getitem__(self, row: int) -> Value:

@@ -21,18 +21,11 @@ from boltzscape.errors import InputError
 from boltzscape.io.arrays import require_upright
 from boltzscape.io.header import HEAD_ROWS, Row, find_top
 from boltzscape.io.options import ReadOptions
-from boltzscape.io.sheet import Column, Sheet, concatenate
-from boltzscape.io.values import MISSING, Value, is_answer, key, show, value_of
+from boltzscape.io.sheet import DIGITS, Column, Sheet, concatenate, digit_codes
+from boltzscape.io.values import MISSING, is_answer, key, show, value_of
 
 _BLOCK = 1 << 23
 _PADDING = '", ;\t\n'
-# A byte stands for its character; with the top bit set, for that character after a minus sign.
-_CHARACTERS: tuple[Value, ...] = tuple(
-    value_of(sign + chr(code)) for sign in ("", "-") for code in range(128)
-)
-_DIGITS = b"01\xb1?23456789"  # The characters of the fast path; the rest go to Arrow.
-_LEVELS = tuple(_CHARACTERS[code] for code in _DIGITS)
-_CODES = bytes(_DIGITS.find(code) % 256 for code in range(256))
 
 
 def open_text(path: Path, options: ReadOptions) -> IO[str]:
@@ -46,7 +39,7 @@ def _records(lines: Any, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     if not delimiter:
         for before, line in enumerate(lines):
             bits = line.strip(_PADDING)
-            is_title = 2 * sum(c in "0123456789?" for c in bits) < len(bits) or " " in bits
+            is_title = 2 * sum(c in "0123456789?+-YNTFyn" for c in bits) < len(bits) or " " in bits
             yield before, [bits] if is_title else list(bits)
         return
     if delimiter == " ":
@@ -164,17 +157,16 @@ class _Table:
             step == 2 and (lines[:, 1:-1:2] != ord(self.delimiter)).any()
         ):
             return None
-        codes = np.frombuffer(lines[:, :-1:step].T.tobytes().translate(_CODES), np.uint8)
-        if codes.max() >= len(_LEVELS):
+        if (codes := digit_codes(lines[:, :-1:step].T.tobytes())) is None:
             return None
-        return [Column(cells.copy(), _LEVELS) for cells in codes.reshape(self.width, -1)]
+        return [Column(cells.copy(), DIGITS) for cells in codes.reshape(self.width, -1)]
 
     def _arrow(self, text: str, delimiter: str) -> list[Column] | None:
         """The columns of a block, or None if it is empty or its rows differ in length."""
         import pyarrow as pa
         from pyarrow import csv as arrow_csv
 
-        from boltzscape.io.frames import dictionary_column
+        from boltzscape.io.frames import text_column
 
         data = text.encode()
         names = [str(position) for position in range(self.width)]
@@ -185,9 +177,7 @@ class _Table:
                     column_names=names, block_size=len(data) + 1, use_threads=False
                 ),
                 arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
-                arrow_csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
-                ),
+                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
         except pa.ArrowInvalid:
             return None
@@ -195,7 +185,7 @@ class _Table:
             return None
         style = self.delimiter == ";", (self.options.group or self.options.bin_width) is not None
         return [
-            concatenate([dictionary_column(chunk, *style) for chunk in column.chunks])
+            concatenate([text_column(chunk, *style) for chunk in column.chunks])
             for column in table.columns
         ]
 
