@@ -19,6 +19,12 @@ _PUBLIC = {
     "analysis.matching": ["match", "rms_error"],
     "analysis.fisher": ["fisher_information"],
     "analysis.measures": ["information_criteria"],
+    "io.samples": ["read_samples"],
+    "fitting.fit": ["fit"],
+    "fitting.result": ["Fit", "load_fit"],
+    "fitting.score": ["score"],
+    "fitting.compare": ["compare"],
+    "fitting.blocks": ["AmbiguousRowsError"],
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names}
 __all__ = list(_HOME)

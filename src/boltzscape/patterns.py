@@ -46,7 +46,7 @@ def as_spins(rows: Any, n_units: int | None = None) -> Array:
 def _as_numbers(rows: Any) -> Array:
     try:
         if isinstance(rows, np.ma.MaskedArray):
-            return rows.astype(float).filled(np.nan)
+            return np.ma.filled(rows.astype(float), np.nan)
         values = np.asarray(rows.toarray() if hasattr(rows, "toarray") else rows)
         if values.dtype.kind in "biuf":
             return values
@@ -89,7 +89,7 @@ def distinct_rows(spins: Array) -> tuple[Array, Array]:
     most = min(len(spins), 3 ** min(spins.shape[1], 20))
     slots = np.zeros(1 << (2 * most).bit_length(), dtype=np.int32)
     firsts, index = np.empty(most, dtype=np.int32), np.empty(len(spins), dtype=np.int32)
-    count = _number_rows(np.require(spins, np.int8, "CW"), slots, firsts, index)
+    count = _number_rows(np.require(spins, np.int8, ["C", "W"]), slots, firsts, index)
     return spins.take(firsts[:count], axis=0), index
 
 

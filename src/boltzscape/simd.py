@@ -74,8 +74,9 @@ def _on_bits(emit: Callable[..., Any]) -> Any:
 
 def _overload(instruction: str, *operators: Any) -> None:
     apply = _lanewise(2, lambda b, x, y: getattr(b, instruction)(x, y, flags=["contract"]))
+    options: Any = {"forceinline": True, "no_cpython_wrapper": True}
     for op in operators:
-        overload(op, jit_options={"forceinline": True, "no_cpython_wrapper": True})(
+        overload(op, jit_options=options)(
             lambda x, y: (lambda x, y: apply(x, y)) if _vector in (x, y) else None
         )
 

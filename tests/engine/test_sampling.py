@@ -103,6 +103,6 @@ def test_count_patterns(n_units):
 @pytest.mark.parametrize("method", METHODS)
 def test_seeds(method):
     machine = bs.Machine.random()
-    assert (bs.sample(machine, 50, method, 1) == bs.sample(machine, 50, method, 1)).all()
+    assert (bs.sample(machine, 50, method, 1) == bs.sample(machine, 90, method, 1)[:50]).all()
     assert (bs.sample(machine, 50, method, 1) != bs.sample(machine, 50, method, 2)).any()
     assert bs.sample(machine, 0, method).shape == (0, 10)

@@ -3,13 +3,12 @@
 import numpy as np
 
 from boltzscape.exact.clamped import clamped_sums
-from boltzscape.exact.likelihood import Likelihood, require_hessian_size
+from boltzscape.exact.likelihood import Likelihood
 from boltzscape.exact.partition import model_moments
+from boltzscape.limits import MAX_LISTED, require_hessian_size
 from boltzscape.machine import Array, Machine, Seed
 from boltzscape.patterns import Patterns, all_states
 from boltzscape.sampling.samplers import sample_counts
-
-MAX_LISTED = 16  # Up to this many visible units, every visible state is listed.
 
 
 def visible_distribution(machine: Machine) -> Patterns:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from boltzscape.errors import TooLargeError
+from boltzscape.limits import require_enumerable, summed_layers
 from boltzscape.machine import Array, Layout
 
-MAX_ENUMERATED = 30
+register_jitable(summed_layers)
 
 
 class Arrangement(NamedTuple):
@@ -33,7 +33,7 @@ class Arrangement(NamedTuple):
 def arrange(
     state: Array, n_visible: int, has_W: bool, has_K: bool, place: Array
 ) -> tuple[int, int, bool]:
-    """Sum the larger layer of free units that has no couplings of its own, and enumerate the rest.
+    """Split the free units into the enumerated and the summed.
 
     `state` is (1, v, h) with 0 for a free unit. Fills `place`, where a clamped unit joins the
     constant at 0, and returns n, m and whether the enumerated units are coupled.
@@ -42,8 +42,7 @@ def arrange(
     for unit in range(1, len(state)):
         free_visible += state[unit] == 0 and unit <= n_visible
         free_hidden += state[unit] == 0 and unit > n_visible
-    sum_visible = not has_W and (has_K or free_visible > free_hidden)
-    sum_hidden = not has_K and not sum_visible
+    sum_visible, sum_hidden = summed_layers(free_visible, free_hidden, has_W, has_K)
     m = free_visible if sum_visible else free_hidden if sum_hidden else 0
     n = free_visible + free_hidden - m
 
@@ -68,31 +67,11 @@ def arranged(layout: Layout, state: Array) -> tuple[int, int, bool, Array]:
     return int(n), int(m), coupled, place
 
 
-def _nothing_clamped(layout: Layout) -> Array:
-    return (np.arange(1 + layout.n_units) == 0).astype(np.int8)
-
-
-def n_enumerated(layout: Layout) -> int:
-    """How many units an exact sum over the whole machine enumerates."""
-    return arranged(layout, _nothing_clamped(layout))[0]
-
-
-def require_enumerable(layout: Layout, n: int) -> None:
-    if n > MAX_ENUMERATED:
-        raise TooLargeError(
-            f"An exact sum over this {layout.n_visible}×{layout.n_hidden} machine would enumerate "
-            f"{n} units (2^{n} states), and the limit is {MAX_ENUMERATED}. An RBM enumerates its "
-            "smaller layer, an sRBM or Ising model its visible units, and a full machine all its "
-            'units. Use fewer units, or approximate: method="pcd" to fit, method="gibbs" to '
-            "sample, and annealed importance sampling for log Z."
-        )
-
-
 @lru_cache(maxsize=64)
 def arrangement(layout: Layout, visible_enumerated: bool = False) -> Arrangement:
     """The cheapest arrangement of the whole machine, or the one that enumerates the visibles."""
     forced = layout._replace(blocks=layout.blocks + "W") if visible_enumerated else layout
-    n, m, _, place = arranged(forced, _nothing_clamped(layout))
+    n, m, _, place = arranged(forced, np.arange(1 + layout.n_units) == 0)
     require_enumerable(layout, n)
     ends = place[layout.pairs]
     rows, columns = ends.max(axis=0), ends.min(axis=0)

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from boltzscape.compiled import in_threads, inner, kernel, subroutine
-from boltzscape.exact.arrangement import arrange, arranged, require_enumerable
+from boltzscape.exact.arrangement import arrange, arranged
 from boltzscape.exact.blocks import Plan, Tables, tabulate, workspace
 from boltzscape.exact.covariance import fill_covariance
 from boltzscape.exact.partition import sum_blocks
+from boltzscape.limits import require_enumerable
 from boltzscape.machine import Array, Layout
 
 MAX_PARTS = 8

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boltzscape.compiled import in_threads, inline, inner, kernel, subroutine
-from boltzscape.exact.arrangement import MAX_ENUMERATED, Arrangement
+from boltzscape.exact.arrangement import Arrangement
 from boltzscape.exact.blocks import (
     BLOCK_BITS,
     Plan,
@@ -22,6 +22,7 @@ from boltzscape.exact.blocks import (
     weigh_by_mean,
     workspace,
 )
+from boltzscape.limits import MAX_ENUMERATED
 from boltzscape.machine import Array
 from boltzscape.simd import LANE_BITS, LANES, load, matrix, splat, store, total, trailing_zeros
 

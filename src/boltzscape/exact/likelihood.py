@@ -13,16 +13,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boltzscape.errors import InputError, TooLargeError
+from boltzscape.errors import InputError
 from boltzscape.exact.arrangement import arrangement
 from boltzscape.exact.clamped import clamped_covariance, clamped_sums
 from boltzscape.exact.covariance import model_covariance
 from boltzscape.exact.observed import Sheets, hidden_sums, pair_energies, pair_sums
 from boltzscape.exact.partition import partition_sums
+from boltzscape.limits import require_hessian_size
 from boltzscape.machine import Array, Layout, Machine
 from boltzscape.patterns import Patterns, as_spins, count_patterns, distinct_rows
 
-MAX_HESSIAN = 5000
 _NO_PAIRS = np.zeros((2, 0), dtype=np.int64)
 
 
@@ -58,14 +58,6 @@ def _curvature_indices(layout: Layout) -> tuple[Array, Array, Array]:
     pairs += "b" not in layout.blocks
     one, other = parameter[pairs]
     return pairs, one * p + other, other * p + one
-
-
-def require_hessian_size(layout: Layout) -> None:
-    if layout.n_parameters > MAX_HESSIAN:
-        raise TooLargeError(
-            f"This machine has {layout.n_parameters:,} parameters, and the limit for a Hessian is "
-            f"{MAX_HESSIAN:,}: its memory grows as their square. Use fewer units, or the gradient."
-        )
 
 
 class Likelihood:

@@ -47,6 +47,8 @@ SHEET: dict[Any, Any] = {
     "legend.title_fontsize": 7,
     "legend.frameon": False,
     "image.cmap": SEQUENTIAL,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.06,
     "savefig.dpi": 200,
     "pdf.fonttype": 42,
 }
@@ -69,7 +71,7 @@ def letter(axes: Any, *titles: str) -> None:
 
 def ordered_colours(n: int) -> list[Any]:
     """Colours for n ordered settings, dark to light, stopping short of the map's pale end."""
-    return list(mpl.colormaps[SEQUENTIAL](np.linspace(0, 0.85, n)))
+    return list(mpl.colormaps[SEQUENTIAL](np.linspace(0, 0.78, n)))
 
 
 def band(ax: Axes, table: Any, x: str, y: str, centre: str = "median", **line: Any) -> Any:

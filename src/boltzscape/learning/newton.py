@@ -14,7 +14,7 @@ SATURATED = 3.0  # tanh is within 0.5% of 1 here.
 
 
 def trust_step(gradient: Array, curvatures: Array, axes: Array, radius: float) -> Array:
-    """Maximise g·s + ½ s·H·s over ‖s‖ ≤ radius, given H's ascending eigenvalues and axes."""
+    """Maximise g·s + ½ s·H·s for ‖s‖ ≤ radius, from H's ascending eigenvalues and axes."""
     slopes = axes.T @ gradient
     gaps = max(curvatures[-1], 0) - curvatures
     shift = FLAT / 100

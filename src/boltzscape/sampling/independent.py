@@ -41,7 +41,9 @@ class IndependentDraws:
 
     def __init__(self, machine: Machine, rng: np.random.Generator) -> None:
         self._arrangement = a = arrangement(machine.layout)
-        self._coefficients, self._rng = a.coefficients(machine.parameters), rng
+        self._coefficients = a.coefficients(machine.parameters)
+        # With a stream each, fewer draws are a prefix of more.
+        self._enumerated_rng, self._summed_rng = rng.spawn(2)
         n_blocks = 1 << max(a.n - BLOCK_BITS, 0)
         log_masses, _ = part_sums(a, self._coefficients, n_blocks, False, False)
         edges = np.append(0, np.exp(log_masses - log_masses.max()).cumsum())
@@ -59,7 +61,7 @@ class IndependentDraws:
             spins, piece = state_spins(distinct, a.n), rows[start : start + size]
             piece[:, ~summed] = spins[:, place[~summed] - 1][index]
             up = (1 + np.tanh(inputs[:, 0] + spins @ inputs[:, 1:].T)) / 2
-            is_up = self._rng.random((len(index), len(inputs))) < up[index]
+            is_up = self._summed_rng.random((len(index), len(inputs))) < up[index]
             piece[:, summed] = 2 * is_up.view(np.int8) - 1
         return rows
 
@@ -68,7 +70,9 @@ class IndependentDraws:
         return merged(count_patterns(self.rows(size, n_kept)) for size in sizes)
 
     def _enumerated_states(self, n: int) -> Array:
-        quantiles, states = np.sort(self._rng.random(n)), np.empty(n, dtype=np.int64)
+        quantiles, states = self._enumerated_rng.random(n), np.empty(n, dtype=np.int64)
+        order = quantiles.argsort()
+        quantiles = quantiles[order]
         n_parts = 16 if len(self._edges) > 64 else 1
 
         def work(first: int, stop: int) -> None:
@@ -76,5 +80,5 @@ class IndependentDraws:
             _states_at(self._coefficients, self._edges, quantiles[part], states[part])
 
         in_threads(work, n_parts)
-        self._rng.shuffle(states)
+        states[order] = states.copy()
         return states

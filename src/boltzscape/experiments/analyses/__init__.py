@@ -1,0 +1,1 @@
+"""Analyses that any experiment can ask for; workflow/catalogue/analyses.yaml lists them."""

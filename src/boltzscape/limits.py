@@ -1,0 +1,45 @@
+"""The sizes past which exact computation is refused."""
+
+from boltzscape.errors import TooLargeError
+from boltzscape.machine import Layout
+
+MAX_ENUMERATED = 30
+MAX_HESSIAN = 5000
+MAX_LISTED = 16  # The most units whose states are ever listed one by one in memory.
+
+
+def summed_layers(n_visible: int, n_hidden: int, has_W: bool, has_K: bool) -> tuple[bool, bool]:
+    """Whether to sum the visible, or the hidden, layer in closed form instead of enumerating it.
+
+    It is the larger layer among those with no couplings of their own.
+    """
+    sum_visible = not has_W and (has_K or n_visible > n_hidden)
+    return sum_visible, not has_K and not sum_visible
+
+
+def n_enumerated(layout: Layout) -> int:
+    """How many units an exact sum over the whole machine enumerates."""
+    n_visible, n_hidden, blocks = layout
+    sum_visible, sum_hidden = summed_layers(n_visible, n_hidden, "W" in blocks, "K" in blocks)
+    return n_visible * (not sum_visible) + n_hidden * (not sum_hidden)
+
+
+def require_enumerable(layout: Layout, n: int | None = None) -> None:
+    """Refuse to enumerate n units; by default, those that the whole machine needs."""
+    n = n_enumerated(layout) if n is None else n
+    if n > MAX_ENUMERATED:
+        raise TooLargeError(
+            f"An exact sum over this {layout.n_visible}×{layout.n_hidden} machine would enumerate "
+            f"{n} units (2^{n} states), and the limit is {MAX_ENUMERATED}. An RBM enumerates its "
+            "smaller layer, an sRBM or Ising model its visible units, and a full machine all its "
+            'units. Use fewer units, or approximate: method="pcd" to fit, method="gibbs" to '
+            "sample, and annealed importance sampling for log Z."
+        )
+
+
+def require_hessian_size(layout: Layout) -> None:
+    if layout.n_parameters > MAX_HESSIAN:
+        raise TooLargeError(
+            f"This machine has {layout.n_parameters:,} parameters, and the limit for a Hessian is "
+            f"{MAX_HESSIAN:,}: its memory grows as their square. Use fewer units, or the gradient."
+        )

@@ -1,0 +1,80 @@
+"""Each job's *order*: a JSON file with its slice of the config and the fingerprint of its code.
+
+An order is rewritten only when its content changes. So a table is stale exactly when it is older
+than its order, and Snakemake sees this from the file times even if its own records are gone.
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from boltzscape.experiments.grid import DATA_AXES, FIT_AXES
+from boltzscape.pipeline.plan import FAMILIES, Plan
+from boltzscape.sources import fingerprint, source_file
+from boltzscape.version import __version__
+
+DATA_KEYS = [*DATA_AXES, "teachers", "burn_in", "count_hidden"]
+FIT_KEYS = [
+    *FIT_AXES,
+    *["restarts", "clamp_values", "recorded_teachers", "monte_carlo_steps", "newton_steps"],
+    *["rate", "max_steps", "tolerance", "check_every", "lag"],
+]
+Order = dict[str, Any]
+
+
+def _order(runner: str, code: str = "", **content: Any) -> Order:
+    """`runner` names a function of this package, and `code` what that function applies."""
+    modules = [f"boltzscape.pipeline.{runner}".partition(":")[0], code.partition(":")[0]]
+    sources = fingerprint(*(name for name in modules if name and source_file(name).is_file()))
+    return {"runner": runner, "code": code, "sources": sources, "version": __version__} | content
+
+
+def _stage_orders(plan: Plan, experiment: str) -> Iterator[tuple[str, Order]]:
+    own = plan.experiments[experiment]
+    stages = {
+        "data": ("data", "boltzscape.experiments.generate:generate"),
+        "fits": ("fits", "boltzscape.experiments.infer:infer"),
+    } | {name: ("analysis", entry["run"]) for name, entry in plan.analyses.items()}
+    for stage, (runner, code) in stages.items():
+        fitted = stage == "fits" or f"fits/{experiment}" in plan.reads(f"{stage}/{experiment}")
+        if fitted and not own["starts"]:
+            continue
+        keys = [*DATA_KEYS, *FIT_KEYS * fitted, *{stage} & own.keys()]
+        for shard, part in enumerate(plan.parts(experiment)):
+            settings = {key: own[key] for key in keys}
+            about = {"name": experiment, "shard": [shard, own["shards"]], "settings": settings}
+            content = {"about": about, "seed": plan.config["seed"]}
+            name = f"{stage}/{part}"
+            yield name, _order(f"run_stage:{runner}", code, reads=plan.reads(name), **content)
+
+
+def _orders(plan: Plan) -> Iterator[tuple[str, Order]]:
+    seed = plan.config["seed"]
+    for kernels in ("sampling", "learning"):
+        yield f"compile_{kernels}", _order(f"run_compile:{kernels}")
+    yield "gather", _order("run_stage:gather")
+    for experiment in plan.experiments:
+        yield from _stage_orders(plan, experiment)
+    for study, settings in plan.config["studies"].items():
+        name, about = f"studies/{study}", {"name": study, "settings": settings}
+        code = plan.studies[study]["run"]
+        yield name, _order("run_study:study", code, reads=plan.reads(name), about=about, seed=seed)
+    for name, entry in plan.verdicts.items():
+        content = {"reads": plan.reads(name), "about": {"title": entry["title"]}, "seed": seed}
+        yield name, _order("run_verdicts:verdicts", entry["claims"], **content)
+    for name, entry in plan.figures.items():
+        yield name, _order("run_figure:figure", entry["draw"], reads=plan.reads(name))
+    for family in FAMILIES:
+        entries = {name: plan.figures[name] for name in plan.members(family)}
+        figures = [[name, entry["title"], entry["caption"]] for name, entry in entries.items()]
+        about = {"family": family, "figures": figures}
+        yield f"gallery_{family}", _order("run_gallery:gallery", about=about)
+
+
+def write_orders(plan: Plan) -> None:
+    for name, order in _orders(plan):
+        path, text = Path(plan.order(name)), json.dumps(order, sort_keys=True)
+        if not path.exists() or path.read_text() != text:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)

@@ -1,0 +1,113 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The workflow's settings. config/config.yaml explains each key.
+type: object
+additionalProperties: false
+required: [seed, output, data_folder, defaults, experiments, studies]
+properties:
+  seed: {type: integer, minimum: 0}
+  output: {type: string, pattern: "^[^{}]+$"}
+  data_folder: {type: string}
+  defaults:
+    $ref: "#/$defs/experiment"
+    required: [
+      networks, architectures, fields, weights, scales, g, teachers, samplers, n_samples, burn_in,
+      count_hidden, student_architectures, student_hidden, starts, noise, restarts, clamp_values,
+      optimisers, rate, max_steps, tolerance, check_every, lag, newton_steps, monte_carlo_samples,
+      monte_carlo_steps, recorded_teachers, shards,
+    ]
+  experiments:
+    type: object
+    propertyNames: {pattern: "^[a-z][a-z0-9_]*$"}
+    additionalProperties: {$ref: "#/$defs/experiment", required: [question]}
+  studies:
+    type: object
+    additionalProperties: false
+    properties: {}  # Filled from the other files in this folder.
+
+$defs:
+  count: {type: integer, minimum: 1}
+  whole: {type: integer, minimum: 0}
+  positive: {type: number, exclusiveMinimum: 0}
+  share: {type: number, minimum: 0, maximum: 1}
+  axis: {type: array, minItems: 1, uniqueItems: true}
+  counts: {type: array, minItems: 1, items: {$ref: "#/$defs/count"}}
+  positives: {type: array, minItems: 1, items: {$ref: "#/$defs/positive"}}
+  architecture: {enum: [rbm, srbm, full, ising]}
+  spheres:
+    type: object
+    additionalProperties: false
+    required: [radii, points]
+    properties:
+      radii: {$ref: "#/$defs/positives", uniqueItems: true}
+      points: {$ref: "#/$defs/count"}
+
+  experiment:
+    type: object
+    additionalProperties: false
+    properties:
+      question: {type: string, minLength: 1}
+      networks: {$ref: "#/$defs/axis", items: {type: string, pattern: "^[1-9][0-9]*x[0-9]+$"}}
+      architectures: {$ref: "#/$defs/axis", items: {$ref: "#/$defs/architecture"}}
+      fields: {$ref: "#/$defs/axis", items: {type: boolean}}
+      weights: {$ref: "#/$defs/axis", items: {enum: [normal, uniform, binary, heavy]}}
+      scales: {$ref: "#/$defs/axis", items: {enum: [thesis, extensive]}}
+      g: {$ref: "#/$defs/positives", uniqueItems: true}
+      teachers: {$ref: "#/$defs/count"}
+      samplers: {$ref: "#/$defs/axis", items: {enum: [metropolis, gibbs, exact, population]}}
+      n_samples: {$ref: "#/$defs/counts", uniqueItems: true}
+      burn_in: {$ref: "#/$defs/whole"}
+      count_hidden: {type: boolean}
+      student_architectures: {type: array, uniqueItems: true, items: {$ref: "#/$defs/architecture"}}
+      student_hidden: {type: array, uniqueItems: true, items: {$ref: "#/$defs/count"}}
+      starts: {type: array, uniqueItems: true, items: {enum: [teacher, random, noisy, scattered]}}
+      noise: {$ref: "#/$defs/positives", uniqueItems: true}
+      restarts: {$ref: "#/$defs/count"}
+      clamp_values: {$ref: "#/$defs/whole"}
+      optimisers: {$ref: "#/$defs/axis", items: {enum: [ascent, newton, lbfgs]}}
+      rate: {$ref: "#/$defs/positive"}
+      max_steps: {$ref: "#/$defs/count"}
+      tolerance: {type: number, minimum: 0}
+      check_every: {$ref: "#/$defs/count"}
+      lag: {$ref: "#/$defs/count"}
+      newton_steps: {$ref: "#/$defs/count"}
+      monte_carlo_samples: {$ref: "#/$defs/axis", items: {$ref: "#/$defs/whole"}}
+      monte_carlo_steps: {$ref: "#/$defs/count"}
+      recorded_teachers: {$ref: "#/$defs/whole"}
+      shards: {$ref: "#/$defs/count"}
+      sphere_likelihood: {$ref: "#/$defs/spheres"}
+      sphere_curvature: {$ref: "#/$defs/spheres"}
+      slices:
+        type: object
+        additionalProperties: false
+        required: [planes, reach, points]
+        properties:
+          planes:
+            $ref: "#/$defs/axis"
+            items:
+              {type: array, minItems: 2, maxItems: 2, uniqueItems: true, items: {$ref: "#/$defs/counts", minItems: 2, maxItems: 2}}
+          reach: {$ref: "#/$defs/positive"}
+          points: {type: integer, minimum: 3}
+      solutions:
+        type: object
+        additionalProperties: false
+        required: [reach, points]
+        properties:
+          reach: {$ref: "#/$defs/positive"}
+          points: {type: integer, minimum: 3}
+      continued:
+        type: object
+        additionalProperties: false
+        required: [select, rate, steps]
+        properties:
+          select: {enum: [non_peaks, oscillating, large_noise]}
+          least_noise: {$ref: "#/$defs/positive"}
+          rate: {$ref: "#/$defs/positive"}
+          steps: {$ref: "#/$defs/count"}
+      peaks:
+        type: object
+        additionalProperties: false
+        required: [least_curvature, same_height, same_place]
+        properties:
+          least_curvature: {$ref: "#/$defs/positive"}
+          same_height: {$ref: "#/$defs/positive"}
+          same_place: {$ref: "#/$defs/positive"}
