@@ -98,7 +98,7 @@ class Autoencoder:
             return Autoencoder(layers[:depth], layers[depth:])
 
         start = self.encoder + self.decoder
-        return tune_layers(start, rows, rows, self.residual, build, tuning, seed, watch)
+        return tune_layers(start, rows, None, self.residual, build, tuning, seed, watch)
 
     def __repr__(self) -> str:
         return f"<Autoencoder {describe(self.encoder + self.decoder)}>"

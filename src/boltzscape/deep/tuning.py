@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from boltzscape.deep.network import Layers, Residual, backpropagate
-from boltzscape.errors import require_count
+from boltzscape.deep.shifts import Shifts
+from boltzscape.errors import InputError, require_count
 from boltzscape.learning.epochs import Model, Trained, Watch, minibatches, n_batches, run_epochs
 from boltzscape.learning.stochastic import (
     Adam,
@@ -26,6 +27,7 @@ class Tuning:
     Attributes:
         dropout: The chance that a hidden unit is silenced for one row in one step.
         input_dropout: The same for an input.
+        shifts: For images: moves each one afresh whenever it comes up.
     """
 
     epochs: int = 30
@@ -33,6 +35,7 @@ class Tuning:
     optimiser: Optimiser = field(default_factory=Adam)
     dropout: float = 0.0
     input_dropout: float = 0.0
+    shifts: Shifts | None = None
 
     def __post_init__(self) -> None:
         require_count("epochs", self.epochs)
@@ -40,6 +43,8 @@ class Tuning:
         require_optimiser(self.optimiser)
         require_range("dropout", self.dropout, below=1)
         require_range("input_dropout", self.input_dropout, below=1)
+        if not isinstance(self.shifts, Shifts | None):
+            raise InputError(f"shifts must be like Shifts(28, 0.5); got {self.shifts!r}.")
 
 
 def dropout_mask(
@@ -55,14 +60,14 @@ def dropout_mask(
 def tune_layers(
     start: Layers,
     rows: Array,
-    targets: Array,
+    targets: Array | None,
     residual: Residual,
     build: Callable[[Layers], Model],
     tuning: Tuning | None,
     seed: Seed,
     watch: Watch | None,
 ) -> Trained[Model]:
-    """Climb the log-likelihood of the targets, and return `build` of the tuned layers."""
+    """Climb the log-likelihood of the targets, or else of the rows. Returns `build(layers)`."""
     settings = tuning or Tuning()
     layers = tuple(replace(layer) for layer in start)  # Private copies, changed in place.
     parameters = [array for layer in layers for array in (layer.weights, layer.bias)]
@@ -84,7 +89,10 @@ def tune_layers(
                 else None
                 for layer, chance in zip(layers, chances, strict=True)
             ]
-            backpropagate(layers, rows[batch], targets[batch], residual, gradients, masks)
+            x = settings.shifts(rows[batch], rng) if settings.shifts else rows[batch]
+            backpropagate(
+                layers, x, x if targets is None else targets[batch], residual, gradients, masks
+            )
             scale = cosine(t, settings.epochs * per_epoch)
             settings.optimiser.step(parameters, gradients, memory, t, scale)
             require_bounded(parameters[-1:], epoch)

@@ -1,6 +1,7 @@
 """What the studies of deep networks share: their settings, and the comparison of autoencoders."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,11 @@ import pandas as pd
 
 from boltzscape.deep.autoencoder import Autoencoder
 from boltzscape.deep.pca import logistic_pca, pca
+from boltzscape.deep.shifts import Shifts
 from boltzscape.deep.stack import PRETRAINING, Stack, pretrain
 from boltzscape.deep.tuning import Tuning
 from boltzscape.experiments.task import Row, Task
 from boltzscape.learning.epochs import Watch
-from boltzscape.learning.minibatch import Training
 from boltzscape.learning.stochastic import Adam
 from boltzscape.machine import Array
 from boltzscape.sampling.layers import BINARY, GAUSSIAN, Units
@@ -27,15 +28,20 @@ def watch(task: Task, stage: str, callback: Callable[[int, Any], float] | None =
 
 
 def tuning(settings: Mapping[str, Any]) -> Tuning:
-    others = {key: value for key, value in settings.items() if key != "rate"}
-    return Tuning(optimiser=Adam(settings["rate"]), **others)
+    """`shift` and `input_dropout` are settings of the studies of MNIST alone."""
+    return Tuning(
+        settings["epochs"],
+        settings["batch_size"],
+        Adam(settings["rate"]),
+        input_dropout=settings.get("input_dropout", 0.0),
+        shifts=Shifts(28, settings["shift"]) if settings.get("shift") else None,
+    )
 
 
 def pretrained_stack(task: Task, rows: Array, visible: Units, top: Units) -> Stack:
     settings = task.settings["pretraining"]
-    training = Training(
-        settings["epochs"], settings["batch_size"], PRETRAINING.estimator, Adam(settings["rate"])
-    )
+    others = {key: settings[key] for key in ("epochs", "batch_size", "weight_decay")}
+    training = replace(PRETRAINING, optimiser=Adam(settings["rate"]), **others)
     sizes, rng = task.settings["sizes"], task.rng("pretraining")
     return pretrain(rows, sizes, visible, top, training, rng, watch(task, "pretraining"))
 
@@ -49,6 +55,7 @@ def compare_autoencoders(
         method: "autoencoder", "unrolled" (before fine-tuning), "pca" or "logistic_pca"; "data" and
             "draws" (from the stack) have images only.
         start: "pretrained" or "random", for an autoencoder.
+        shift: The spread, in pixels, of the shifts of its images in fine-tuning.
         components: The size of the code.
         train_error, test_error, test_error_se: The squared error per image: its mean on as many
             training rows as there are test rows, its mean on the test rows, and that mean's
@@ -88,8 +95,9 @@ def compare_autoencoders(
             model = Autoencoder.random(sizes, visible, task.rng("random start"))
         plan, rng = tuning(settings["tuning"]), task.rng("tuning")
         tuned, history = model.fine_tune(train, plan, rng, watch(task, start, curve_point))
+        shift = plan.shifts.spread if plan.shifts else 0.0
         curve = np.append(curve_point(0, model), history)
-        table.append(scored("autoencoder", tuned, start=start, curve=curve))
+        table.append(scored("autoencoder", tuned, start=start, curve=curve, shift=shift))
     for k in settings["components"]:
         table.append(scored("pca", pca(train, k)))
         if visible == BINARY:

@@ -30,6 +30,7 @@ KINDS = {
     "layer": "boltzscape.deep.network.Layer",
     "autoencoder": "boltzscape.deep.autoencoder.Autoencoder",
     "classifier": "boltzscape.deep.classifier.Classifier",
+    "third_order": "boltzscape.exact.third_order.ThirdOrder",
 }
 
 

@@ -22,7 +22,8 @@ from boltzscape.machine import Array, Seed
 from boltzscape.sampling.harmonium import Harmonium, hidden_means, impute
 from boltzscape.sampling.layers import BINARY, Units, require_units
 
-# Given the model and the offsets μ and λ, changes the gradient in (W, a′, b′) in place.
+# Given the model and the offsets μ and λ, changes the gradient in (W, a′, b′) in place. A
+# checkpoint knows it by its repr.
 Prior: TypeAlias = Callable[[Harmonium, Array, Array, list[Array]], None]
 
 # The share of the way to a minibatch's hidden means that λ moves in each step.

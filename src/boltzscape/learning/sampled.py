@@ -5,7 +5,7 @@ With s = 2v − 1, a machine has J = W/4, f = (a + W·½)/2 and b = (b + ½·W)/
 is a model centred on ½ whose centred biases stay at zero.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from boltzscape.errors import InputError, require_count
 from boltzscape.learning.contrastive import Estimator, Phase, contrast, model_phase, start_chains
-from boltzscape.learning.epochs import Watch, n_batches
+from boltzscape.learning.epochs import Watch, n_batches, show_progress
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
 from boltzscape.learning.stochastic import Adam, require_range
 from boltzscape.machine import Array, Machine, Seed
@@ -52,6 +52,7 @@ def train_machine(
     callback: Callable[[int, Machine], Any] | None = None,
     checkpoint: str | Path | None = None,
     start: Machine | None = None,
+    progress: Callable[[Iterable[int]], Iterable[int]] = show_progress,
 ) -> Machine:
     """Fit an RBM by sampled gradients, at any size.
 
@@ -63,6 +64,7 @@ def train_machine(
         callback: Called after each epoch with the number of epochs done and the machine so far.
         checkpoint: A file that keeps the run's state, from which the same call resumes.
         start: The machine to start from, in place of nearly independent units.
+        progress: Wraps the range of epochs. `iter` shows nothing.
 
     Raises:
         DivergenceError: If the parameters run away.
@@ -89,7 +91,7 @@ def train_machine(
         whole = model.to_machine()
         return whole if fields else Machine(whole.J)
 
-    watch = Watch(checkpoint=checkpoint)
+    watch = Watch(None, checkpoint, progress)
     if callback:
         watch = replace(watch, callback=lambda epoch, model: callback(epoch, machine(model)))
     prior = SpinPrior(float(penalty) / n_rows, bool(fields))

@@ -76,16 +76,20 @@ class Adam:
     Attributes:
         momentum: The share of ⟨g⟩ that each step keeps.
         smoothing: The share of ⟨g²⟩ that each step keeps.
+        decay: Each step also takes rate·decay·θ from θ. This is no penalty's gradient, since it
+            is not divided by √⟨g²⟩.
     """
 
     rate: float = 0.001
     momentum: float = 0.9
     smoothing: float = 0.999
+    decay: float = 0.0
 
     def __post_init__(self) -> None:
         require_range("rate", self.rate)
         require_range("momentum", self.momentum, below=1)
         require_range("smoothing", self.smoothing, below=1)
+        require_range("decay", self.decay)
 
     def start(self, parameters: Sequence[Array]) -> list[Array]:
         """The optimiser's memory before its first step."""
@@ -102,7 +106,8 @@ class Adam:
         """Take step number t, counted from 0, at `scale` times the rate."""
         root = math.sqrt(1 - self.smoothing ** (t + 1))
         rate = self.rate * scale * root / (1 - self.momentum ** (t + 1))
-        numbers = [rate, 1 - self.momentum, 1 - self.smoothing, 1e-8 * root, _TINY]
+        shrink = self.rate * scale * self.decay
+        numbers = [rate, shrink, 1 - self.momentum, 1 - self.smoothing, 1e-8 * root, _TINY]
         for arrays in zip(parameters, gradients, memory[::2], memory[1::2], strict=True):
             _adam(*_flat(*arrays), np.array(numbers, arrays[0].dtype))
 
@@ -147,11 +152,11 @@ def _momentum(theta: Array, gradient: Array, velocity: Array, numbers: Array) ->
 
 @kernel
 def _adam(theta: Array, gradient: Array, mean: Array, square: Array, numbers: Array) -> None:
-    rate, mean_gain, square_gain, floor, tiny = numbers
+    rate, shrink, mean_gain, square_gain, floor, tiny = numbers
     for i in range(len(theta)):
         g = gradient[i]
         m = mean[i] + mean_gain * (g - mean[i])
         s = square[i] + square_gain * (g * g - square[i])
         mean[i] = m - m if abs(m) < tiny else m
         square[i] = s - s if s < tiny else s
-        theta[i] += rate * m / (np.sqrt(s) + floor)
+        theta[i] += rate * m / (np.sqrt(s) + floor) - shrink * theta[i]

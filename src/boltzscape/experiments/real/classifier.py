@@ -13,11 +13,11 @@ _DIGITS, _SHOWN = 10, 40
 
 
 def on_digits(task: Task) -> pd.DataFrame:
-    """A row for each start. The network is never told where a pixel lies, nor shown moved images.
+    """A row for each start.
 
     Columns:
         start: "pretrained" or "random".
-        dropout, input_dropout: As used in fine-tuning.
+        shift, input_dropout: As used in fine-tuning; the shifts' spread is in pixels.
         n_test, n_wrong: The number of held-out images, and of those that the last model gets wrong.
         train_error, test_error: The share wrong, of n_test training images and of those held out.
         test_error_low, test_error_high: The latter's 95% Wilson interval.
@@ -48,7 +48,7 @@ def on_digits(task: Task) -> pd.DataFrame:
         table.append(
             {
                 "start": start,
-                "dropout": plan.dropout,
+                "shift": plan.shifts.spread if plan.shifts else 0.0,
                 "input_dropout": plan.input_dropout,
                 "n_test": len(test),
                 "n_wrong": len(wrong),

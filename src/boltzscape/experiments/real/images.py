@@ -31,7 +31,8 @@ def mnist(task: Task) -> tuple[Array, Array, Array, Array]:
 def faces(task: Task) -> tuple[Array, Array]:
     """(n, 625) crops of the first 30 people, and of the last 10. Validation splits 30 as 24 + 6.
 
-    The training crops' mean is taken from both, and one factor brings their variance to 1.
+    Training crops come from the photos' mirror images too. Their mean is taken from both sets,
+    and one factor brings their variance to 1.
     """
     from scipy.io import loadmat
 
@@ -40,7 +41,10 @@ def faces(task: Task) -> tuple[Array, Array]:
         raise InputError("olivettifaces.mat must hold a variable `faces` of shape 4096 × 400.")
     photos = columns.T.reshape(-1, _SIDE, _SIDE).transpose(0, 2, 1).astype(np.float32)
     split, end = (30, 40) if task.settings["held_out"] == "test" else (24, 30)
-    train = crops(photos[: split * _PHOTOS], task.settings["n_train"], task.rng("train"))
+    seen = photos[: split * _PHOTOS]
+    train = crops(
+        np.concatenate([seen, seen[:, :, ::-1]]), task.settings["n_train"], task.rng("train")
+    )
     test = crops(photos[split * _PHOTOS : end * _PHOTOS], task.settings["n_test"], task.rng("test"))
     mean = train.mean(axis=0, dtype=float).astype(np.float32)
     train -= mean

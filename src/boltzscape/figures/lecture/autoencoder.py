@@ -1,0 +1,16 @@
+"""Curves through a six-unit code, beside PCA and logistic PCA."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from boltzscape.figures.networks import error_curves, reconstructions
+from boltzscape.figures.style import letter, panels
+
+
+def draw(curves: pd.DataFrame) -> Figure:
+    figure, (images, errors) = panels(1, 2, height=3.2, width_ratios=[1.7, 1])
+    reconstructions(images, curves, 28, cmap="gray", vmin=0, vmax=1)
+    error_curves(errors, curves)
+    errors.legend(loc="upper center", bbox_to_anchor=(0.4, -0.17), ncols=2, columnspacing=1)
+    letter([images, errors], "Reconstructions (code units)", "What pretraining buys")
+    return figure
