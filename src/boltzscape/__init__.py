@@ -24,6 +24,7 @@ _PUBLIC = {
     "fitting.result": ["Fit", "load_fit"],
     "fitting.score": ["score"],
     "fitting.compare": ["compare"],
+    "fitting.report.page": ["write_report"],
     "fitting.blocks": ["AmbiguousRowsError"],
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names}

@@ -1,0 +1,3 @@
+"""The `boltzscape` command. Each subcommand is a module here."""
+
+from boltzscape.cli.dispatch import main as main

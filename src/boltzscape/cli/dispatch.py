@@ -1,0 +1,82 @@
+"""Choosing a subcommand, and turning a user's mistake into a message.
+
+A subcommand's module has `add_arguments(parser)` and `run(arguments) -> int`. If it also sets
+`PASSES_THROUGH = True`, the words that its parser does not know arrive in `arguments.extra`. Only
+the chosen module is imported, and it imports the heavy parts inside `run`.
+"""
+
+import argparse
+import io
+import os
+import re
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from boltzscape.errors import InputError
+from boltzscape.version import __version__
+
+COMMANDS = {
+    "fit": "fit a Boltzmann machine to binary data, with a verdict, error bars and a report",
+    "score": "give the log-likelihood of data under a fitted model",
+    "sample": "draw rows from a fitted model",
+    "compare": "compare independent units, an Ising model and an RBM on held-out rows",
+}
+FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if words is None else list(words)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    parser = argparse.ArgumentParser(
+        prog="boltzscape",
+        description="Exact likelihoods, fits and likelihood landscapes of Boltzmann machines.",
+        epilog="`boltzscape COMMAND --help` lists a command's options.",
+    )
+    parser.add_argument("--version", action="version", version=f"boltzscape {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, text in COMMANDS.items():
+        commands.add_parser(name, help=text)
+    name = parser.parse_args(words[:1]).command
+
+    module, text = import_module(f"boltzscape.cli.{name}"), COMMANDS[name]
+    parser = argparse.ArgumentParser(
+        prog=f"boltzscape {name}", description=f"{text[0].upper()}{text[1:]}.", allow_abbrev=False
+    )
+    module.add_arguments(parser)
+    if getattr(module, "PASSES_THROUGH", False):
+        arguments, extra = parser.parse_known_args(words[1:])
+        arguments.extra = extra
+    else:
+        arguments = parser.parse_args(words[1:])
+    try:
+        status = module.run(arguments)
+        sys.stdout.flush()
+    except InputError as error:
+        return _stop(parser, _as_flags(str(error), arguments), MISTAKE)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    except OSError as error:
+        return _stop(parser, str(error), FAILED)
+    except MemoryError:
+        return _stop(parser, "There is not enough memory. Use fewer rows or units.", FAILED)
+    except KeyboardInterrupt:
+        return _stop(parser, "Interrupted.", INTERRUPTED)
+    return int(status)
+
+
+def _as_flags(message: str, arguments: argparse.Namespace) -> str:
+    """Spell the options that a message names, such as `bin_width`, as flags."""
+    return re.sub(
+        r"`(\w+)`",
+        lambda found: f"--{found[1].replace('_', '-')}" if found[1] in arguments else found[0],
+        message,
+    )
+
+
+def _stop(parser: argparse.ArgumentParser, message: str, status: int) -> int:
+    print(f"{parser.prog}: {message}", file=sys.stderr)
+    return status

@@ -1,0 +1,101 @@
+"""The options that several commands share, and the way that they print a result."""
+
+import argparse
+import os
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from boltzscape.errors import InputError
+from boltzscape.fitting.text import strict_json
+from boltzscape.io.options import ReadOptions
+
+
+def auto_or(kind: Callable[[str], Any], what: str) -> Callable[[str], Any]:
+    def parse(word: str) -> Any:
+        try:
+            return "auto" if word.lower() == "auto" else kind(word)
+        except ValueError:
+            raise argparse.ArgumentTypeError(f"takes {what} or auto; got {word!r}") from None
+
+    return parse
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "model", metavar="DIR", help="the folder that `fit` wrote, or its model.zip"
+    )
+
+
+def add_choices(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--hidden",
+        type=auto_or(int, "a whole number"),
+        default="auto",
+        metavar="N|auto",
+        help="the number of hidden units (default: chosen on held-out rows)",
+    )
+    parser.add_argument(
+        "--penalty",
+        type=auto_or(float, "a number"),
+        default="auto",
+        metavar="X|auto",
+        help="the Gaussian prior's strength; 0 for none (default: chosen on held-out rows)",
+    )
+
+
+def add_seed(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="(default: 0)")
+
+
+def add_overwrite(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="replace an existing result")
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
+    """The data file, how to read it, and how to show the result."""
+    parser.add_argument("data", metavar="DATA", help="a text, xlsx, parquet, npy, npz or mat file")
+    parser.add_argument(
+        "--rows",
+        choices=["auto", "independent", "series", "grouped"],
+        default="auto",
+        help="how the rows depend on each other (default: measure it)",
+    )
+    add_seed(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON instead of the summary")
+    parser.add_argument(
+        "--progress",
+        action=argparse.BooleanOptionalAction,
+        help="show a progress bar (default: on a terminal)",
+    )
+    reading = parser.add_argument_group("reading the data")
+    for option in fields(ReadOptions):
+        flag, about = f"--{option.name.replace('_', '-')}", option.metadata
+        reading.add_argument(flag, metavar=about["metavar"], help=about["help"])
+
+
+def read_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {option.name: getattr(arguments, option.name) for option in fields(ReadOptions)}
+
+
+def run_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {"dependence": arguments.rows, "seed": arguments.seed, "progress": arguments.progress}
+
+
+def require_writable(path: Path, overwrite: bool) -> None:
+    """Refuse, before any work is done, a file that exists or that could not be written."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Choose another --out.")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists already. Choose another --out, or add --overwrite.")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
+        raise InputError(f"{folder} is not a folder that can be written to. Choose another --out.")
+
+
+def show(result: Any, arguments: argparse.Namespace, written: str = "") -> None:
+    if arguments.json:
+        print(strict_json(result.to_json()))
+    else:
+        print(result.summary() + (f"\n\nWrote {written}." if written else ""))

@@ -1,0 +1,1 @@
+"""The user's fit: starts, prior, verdict, error bars and model choice."""

@@ -1,0 +1,173 @@
+"""Dividing rows into blocks that are independent of each other. Folds and error bars use these."""
+
+import math
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boltzscape.errors import InputError, require_choice
+from boltzscape.fitting.serial import Features, Serial, measure
+from boltzscape.machine import Array
+from boltzscape.patterns import Patterns, distinct_rows
+
+DEPENDENCES = ("auto", "independent", "series", "grouped")
+MAX_BLOCKS = 400
+BLOCK_TIMES = 5  # A series' blocks are at least this many correlation times long.
+ENOUGH_BLOCKS = 10  # With fewer, a series cannot be told from a table sorted by group.
+FEWEST_BLOCKS = 4  # With fewer, a series gets no error bars.
+DRIFT_TIME = 10  # A drift that makes error bars three times as wide needs the user's word.
+
+
+class AmbiguousRowsError(InputError):
+    """The rows depend on their order, and only the user can say why."""
+
+
+class Dependence(NamedTuple):
+    """What was assumed of the rows.
+
+    Attributes:
+        kind: "independent", "series" or "grouped".
+        measured: Whether the kind was found from the rows, and not given.
+        n_blocks: The number of blocks that folds and error bars rest on.
+        time: For a series, how many rows are worth one independent row; otherwise 1.
+        enough: Whether there are enough blocks for error bars.
+    """
+
+    kind: str
+    measured: bool
+    n_blocks: int
+    time: float = 1.0
+    enough: bool = True
+
+    def sentence(self) -> str:
+        if self.kind == "grouped":
+            return f"Grouped: folds and error bars keep groups whole, in {self.n_blocks} blocks."
+        if self.kind == "independent":
+            return "Independent" + (
+                ": no serial dependence was found." if self.measured else ", as you said."
+            )
+        return (
+            f"A time series{' (measured)' if self.measured else ''}: about {self.time:.1f} rows "
+            f"are worth one independent row. Folds and error bars use {self.n_blocks} blocks."
+        )
+
+
+class Blocks(NamedTuple):
+    labels: Array  # (n,): each row's block
+    dependence: Dependence
+
+    @property
+    def sizes(self) -> Array:
+        return np.bincount(self.labels)
+
+
+def student_factor(sizes: Array) -> float:
+    """By how much to widen an error from blocks of these sizes, so that ±1.96 of it covers 95%."""
+    from scipy.special import ndtri, stdtrit
+
+    n_blocks = max(2.0, sizes.sum() ** 2 / (sizes**2).sum())
+    return float(stdtrit(n_blocks - 1, 0.975) / ndtri(0.975) * math.sqrt(n_blocks / (n_blocks - 1)))
+
+
+def mean_and_error(sums: Array, sizes: Array) -> tuple[float, float]:
+    """The mean for one row and its standard error, from each block's sum and number of rows."""
+    sizes = sizes.astype(float)
+    mean = float(sums.sum() / sizes.sum())
+    if len(sizes) < 2:
+        return mean, math.nan
+    return mean, float(np.linalg.norm(sums - mean * sizes) / sizes.sum()) * student_factor(sizes)
+
+
+def _runs(n: int, n_blocks: int) -> Array:
+    """(n,): labels for runs of nearly equal length."""
+    edges = np.arange(n_blocks + 1) * n // n_blocks
+    return np.repeat(np.arange(n_blocks, dtype=np.int16), np.diff(edges))
+
+
+def _group_numbers(groups: Any, n_rows: int) -> Array:
+    import pandas as pd
+
+    labels = np.asarray(groups)
+    if labels.shape != (n_rows,):
+        raise InputError(f"groups must hold one label for each of the {n_rows:,} rows.")
+    numbers = pd.factorize(labels)[0]
+    if numbers.min() < 0:
+        raise InputError(f"Row {numbers.argmin() + 1:,} has no group. Give it one, or drop it.")
+    return numbers
+
+
+def _question(serial: Serial, n_rows: int) -> str | None:
+    """Why the rows' dependence cannot be settled by measuring it, if it cannot."""
+    if serial.period:
+        return f"Rows about {serial.period:,} apart resemble each other, though neighbours do not"
+    drifts = serial.reach > n_rows / 10 and serial.time > DRIFT_TIME
+    if serial.dependent and (drifts or n_rows < ENOUGH_BLOCKS * BLOCK_TIMES * serial.time):
+        return (
+            f"Rows resemble their neighbours over {serial.reach:,} rows or more, which leaves too "
+            f"few independent blocks among {n_rows:,}"
+        )
+    return None
+
+
+def divide(
+    rows: Array, features: Features, dependence: str, groups: Any, rng: np.random.Generator
+) -> Blocks:
+    """Blocks for the rows: random sets, runs of a series, or whole groups.
+
+    Raises:
+        AmbiguousRowsError: If `dependence` is "auto" and measuring does not settle it.
+    """
+    require_choice("dependence", dependence, DEPENDENCES)
+    n, measured = len(rows), dependence == "auto"
+    if groups is not None and dependence in ("auto", "grouped"):
+        numbers = _group_numbers(groups, n)
+        if n_groups := int(numbers.max()):
+            n_blocks = min(n_groups + 1, MAX_BLOCKS)
+            labels = _runs(n_groups + 1, n_blocks)[numbers]
+            return Blocks(labels, Dependence("grouped", False, n_blocks))
+    if dependence == "grouped":
+        raise InputError("Grouped rows need two groups or more: give groups= (--group COLUMN).")
+
+    serial = Serial() if dependence == "independent" else measure(rows, features)
+    if measured and (question := _question(serial, n)):
+        raise AmbiguousRowsError(
+            f"{question}. The error bars depend on why, so say which it is:\n"
+            '  independent rows that were sorted: dependence="independent" (--rows independent)\n'
+            "  groups, such as trials or subjects: groups=... (--group COLUMN)\n"
+            '  a time series:                      dependence="series" (--rows series)'
+        )
+    if dependence != "series" and not serial.dependent:
+        n_blocks = min(n, MAX_BLOCKS)
+        labels = rng.permutation(_runs(n, n_blocks))
+        return Blocks(labels, Dependence("independent", measured, n_blocks))
+    length = max(BLOCK_TIMES * max(serial.time, serial.period), min(serial.reach, n / 20))
+    n_blocks = int(np.clip(n // length, min(n, FEWEST_BLOCKS), MAX_BLOCKS // 2))
+    enough = n >= FEWEST_BLOCKS * length
+    return Blocks(_runs(n, n_blocks), Dependence("series", measured, n_blocks, serial.time, enough))
+
+
+class Tally:
+    """How often each distinct row occurs in each block."""
+
+    def __init__(self, spins: Array, blocks: Blocks) -> None:
+        from scipy.sparse import csr_array
+
+        self.spins, index = distinct_rows(spins)
+        self.counts = csr_array((np.ones(len(index), np.int32), (blocks.labels, index)))
+        self.sizes, self.dependence = blocks.sizes, blocks.dependence
+
+    @cached_property
+    def whole(self) -> Patterns:
+        return Patterns(self.spins, self.counts.sum(axis=0))
+
+    def part(self, blocks: Array) -> tuple[Patterns, Any]:
+        """The patterns of some blocks, and their (len(blocks), D) sparse counts."""
+        counts = self.counts[blocks]
+        totals = counts.sum(axis=0)
+        present = np.flatnonzero(totals)
+        return Patterns(self.spins[present], totals[present]), counts[:, present]
+
+    def block(self, k: int) -> Patterns:
+        stored = slice(*self.counts.indptr[k : k + 2])
+        return Patterns(self.spins[self.counts.indices[stored]], self.counts.data[stored])

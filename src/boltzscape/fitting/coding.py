@@ -1,0 +1,52 @@
+"""Parameters as users read them: in a canonical order, by name, and in either coding."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from boltzscape.analysis.matching import relabelled
+from boltzscape.machine import Array, Layout, Machine
+
+CODINGS = ("±1", "0/1")
+
+
+def canonical(machine: Machine) -> Machine:
+    """Hidden units by falling length of their weights, each with its largest weight positive."""
+    order = np.argsort(-np.linalg.norm(machine.J, axis=0), kind="stable")
+    largest = machine.J[np.abs(machine.J).argmax(axis=0), np.arange(machine.n_hidden)]
+    return relabelled(machine, order, np.where(largest[order] < 0, -1.0, 1.0))
+
+
+def with_fields(layout: Layout) -> Layout:
+    """The layout of the same model in 0/1 coding, which always has fields."""
+    return layout._replace(blocks=layout.blocks.rstrip("fb") + "fb"[: 1 + bool(layout.n_hidden)])
+
+
+def to_binary(layout: Layout, theta: Array) -> Array:
+    """θ for units x = (1 + s)/2, in the order of `with_fields(layout)`. It may be (p, k).
+
+    A coupling w becomes 4w, and a field f becomes 2f − 2·(the sum of its unit's couplings).
+    """
+    one, other = layout.pairs
+    is_pair = one > 0
+    fields = np.zeros((1 + layout.n_units, *theta.shape[1:]))
+    fields[other[~is_pair]] = 2 * theta[~is_pair]
+    for ends in (one, other):
+        np.subtract.at(fields, ends[is_pair], 2 * theta[is_pair])
+    return np.concatenate([4 * theta[is_pair], fields[1:]])
+
+
+def in_both_codings(layout: Layout, theta: Array) -> Array:
+    """θ followed by its 0/1 form, so that one calculation gives the errors of both."""
+    return np.concatenate([theta, to_binary(layout, theta)])
+
+
+def unit_names(layout: Layout, visible: Sequence[str]) -> list[str]:
+    """The names of z = (1, v, h). The constant's is empty."""
+    return ["", *visible, *(f"hidden {j + 1}" for j in range(layout.n_hidden))]
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    """Names as in a sentence: "a, b and c", or "a, b and 7 more"."""
+    shown = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else names
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,61 @@
+"""How many folds, starts and steps a fit can afford. Sizes decide this, never a clock."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boltzscape.limits import MAX_HESSIAN, n_enumerated
+from boltzscape.machine import Layout
+from boltzscape.patterns import Patterns
+
+N_FOLDS = 5
+
+
+class Effort(NamedTuple):
+    """What a fit spends.
+
+    Attributes:
+        n_folds: How many of the five folds are held out in turn.
+        n_fold_starts: The number of starts in each fold.
+        n_starts: The number of starts on all rows.
+        max_steps: The step limit of one climb.
+        rough_share: A climb in a fold ends when 100 steps gain less than this share of |L|.
+        fine_share: The same for a climb on all rows.
+    """
+
+    n_folds: int
+    n_fold_starts: int
+    n_starts: int
+    max_steps: int
+    rough_share: float
+    fine_share: float = 0.0
+
+
+# By the most work that one gradient may take, in units of about a nanosecond.
+_TIERS = {
+    3e5: Effort(N_FOLDS, 2, 10, 6000, 5e-6),
+    2e6: Effort(3, 1, 6, 6000, 2e-5),
+    8e6: Effort(2, 1, 3, 5000, 1e-4),
+    np.inf: Effort(1, 1, 2, 4000, 3e-4),
+}
+
+
+def gradient_work(layout: Layout, patterns: Patterns) -> float:
+    """Roughly the nanoseconds that one core takes for a gradient."""
+    n, n_patterns = n_enumerated(layout), len(patterns.counts)
+    model = 0.16 * 2.0**n * (layout.n_units - n + 16)
+    closed = 0.06 * n_patterns * layout.n_hidden * (layout.n_visible + 30)
+    coupled = "K" in layout.blocks
+    n_open = n_patterns if coupled else np.count_nonzero(~patterns.spins.all(axis=1))
+    each = 500 + 6 * layout.n_parameters + 3 * coupled * 2.0**layout.n_hidden
+    return float(model + closed + n_open * each)
+
+
+def afford(layout: Layout, patterns: Patterns, n_starts: int | None = None) -> Effort:
+    work = gradient_work(layout, patterns)
+    effort = next(effort for most, effort in _TIERS.items() if work <= most)
+    if not layout.n_hidden and patterns.spins.all():  # Concave: there is one peak.
+        effort = effort._replace(n_fold_starts=1, n_starts=1)
+    if layout.n_parameters > MAX_HESSIAN:  # No error bars need the last digits, or any rival.
+        effort = effort._replace(n_starts=max(1, effort.n_starts // 2), fine_share=2e-5)
+    return effort if n_starts is None else effort._replace(n_starts=n_starts)

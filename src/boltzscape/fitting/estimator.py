@@ -1,0 +1,106 @@
+"""A scikit-learn estimator around `fit`. It needs the extra `boltzscape[sklearn]`."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    DensityMixin,
+    TransformerMixin,
+)
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from boltzscape.exact.conditionals import hidden_activations
+from boltzscape.fitting.estimates import draw, log_probs
+from boltzscape.fitting.fit import fit
+from boltzscape.fitting.progress import Progress
+from boltzscape.io.coding import Coding
+from boltzscape.io.samples import Samples
+from boltzscape.machine import Array
+from boltzscape.patterns import as_spins, distinct_rows
+
+
+class BoltzmannMachine(
+    ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixin, BaseEstimator
+):
+    """A density model of rows coded as 0/1 or ±1, with NaN where missing.
+
+    The parameters are those of `boltzscape.fit`, with `random_state` for its seed.
+
+    Attributes:
+        fit_: The whole `Fit`, with its verdict and error bars.
+        machine_: Its machine.
+    """
+
+    def __init__(
+        self,
+        n_hidden: int | str = "auto",
+        architecture: str = "rbm",
+        fields: bool = True,
+        penalty: float | str = "auto",
+        method: str = "exact",
+        dependence: str = "auto",
+        n_starts: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_hidden = n_hidden
+        self.architecture = architecture
+        self.fields = fields
+        self.penalty = penalty
+        self.method = method
+        self.dependence = dependence
+        self.n_starts = n_starts
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
+
+    def _checked(self, X: Any, reset: bool = False) -> Any:
+        if not reset:
+            check_is_fitted(self)
+        return validate_data(
+            self, X, reset=reset, accept_sparse=True, ensure_all_finite="allow-nan"
+        )
+
+    def _seed(self) -> int:
+        state = self.random_state
+        is_number = isinstance(state, int | np.integer)
+        return int(state if is_number else check_random_state(state).randint(2**31))
+
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        """Every column is a unit: none is dropped, as `read_samples` may drop one."""
+        X = self._checked(X, reset=True)
+        spins, no = as_spins(X), -1 if (X == -1).sum() else 0
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(spins.shape[1])])
+        missing = tuple((spins == 0).sum(axis=0).tolist())
+        samples = Samples(spins, tuple(names), None, None, Coding(no=(no,)), (), missing, ())
+        settings = self.get_params()
+        del settings["random_state"]
+        self.fit_ = fit(samples, seed=self._seed(), groups=groups, progress=False, **settings)
+        self.machine_, self._n_features_out = self.fit_.machine, self.fit_.n_hidden
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """(n, n_hidden): P(h_j = +1) given each row."""
+        X = self._checked(X)
+        return hidden_activations(self.machine_, X)
+
+    def score_samples(self, X: Any) -> Array:
+        """(n,): log P(v) of each row: the true, normalised value, and not a pseudo-likelihood."""
+        distinct, index = distinct_rows(as_spins(self._checked(X)))
+        rng = np.random.default_rng(self._seed())
+        return log_probs(self.machine_, distinct, rng, Progress())[0][index]
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The mean of `score_samples`."""
+        return float(self.score_samples(X).mean())
+
+    def sample(self, n_samples: int = 1) -> Array:
+        """(n_samples, n_features), coded as the training rows were."""
+        check_is_fitted(self)
+        spins = draw(self.machine_, n_samples, np.random.default_rng(self._seed()))
+        return np.where(spins > 0, 1, self.fit_.coding.no[0])

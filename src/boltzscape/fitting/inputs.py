@@ -1,0 +1,108 @@
+"""What `fit`, `score` and `compare` share: their rows, their blocks and their checks."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib import import_module
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from boltzscape.errors import InputError, require_count
+from boltzscape.fitting.blocks import Tally, divide
+from boltzscape.fitting.progress import Progress
+from boltzscape.fitting.serial import spin_features
+from boltzscape.fitting.validation import HIDDEN_COUNTS, Folds, Penalty
+from boltzscape.io.options import ReadOptions
+from boltzscape.io.samples import Samples, load_samples
+from boltzscape.limits import MAX_ENUMERATED, n_enumerated
+from boltzscape.machine import Layout, Seed
+
+SEARCH_ENUMERATED = 22  # The search over hidden counts goes past this only if its first model does.
+
+
+def read_options(options: Mapping[str, Any], groups: Any) -> tuple[ReadOptions, Any]:
+    """The reader's options, and the groups' labels. `groups` may name a column."""
+    if isinstance(groups, str):
+        return ReadOptions.of({**options, "group": groups}), None
+    return ReadOptions.of(options), groups
+
+
+def read(rows: Any, groups: Any, options: Mapping[str, Any]) -> tuple[Samples, Any]:
+    reading, groups = read_options(options, groups)
+    if isinstance(rows, Samples):
+        reading.refuse(" ".join(options), "the rows are read already")
+        return rows, groups
+    return load_samples(rows, reading), groups
+
+
+def assumed(samples: Samples, dependence: str, groups: Any) -> tuple[str, Any]:
+    """The dependence and the groups, with what the source says where the caller says nothing."""
+    groups = samples.groups if groups is None else groups
+    is_series = dependence == "auto" and groups is None and samples.order == "series"
+    return "series" if is_series else dependence, groups
+
+
+def make_folds(
+    samples: Samples, dependence: str, groups: Any, fields: bool, seed: Seed, progress: Progress
+) -> Folds:
+    progress.stage("Measuring how rows depend on each other")
+    rng, features = generator(seed), spin_features(samples.spins, odd=fields)
+    blocks = divide(samples.spins, features, *assumed(samples, dependence, groups), rng)
+    return Folds(Tally(samples.spins, blocks), rng, progress)
+
+
+def generator(seed: Seed) -> np.random.Generator:
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise InputError(f"seed must be a whole number, 0 or more; got {seed!r}.") from None
+
+
+def checked_penalty(penalty: float | str) -> Penalty:
+    if isinstance(penalty, str) and penalty == "auto":
+        return None
+    if (
+        isinstance(penalty, bool)
+        or not isinstance(penalty, Real)
+        or not 0 <= float(penalty) < math.inf
+    ):
+        raise InputError(f'penalty must be "auto" or a number, 0 or more; got {penalty!r}.')
+    return float(penalty)
+
+
+def layouts_to_try(
+    n_visible: int, n_hidden: int | str, architecture: str, fields: bool, least: int = 0
+) -> list[Layout]:
+    """The one layout that was asked for, or those that "auto" chooses among, smallest first."""
+
+    def layout(count: int) -> Layout:
+        name = "ising" if not count and architecture == "full" else architecture
+        return Layout.of(n_visible, count, name, fields)
+
+    if isinstance(n_hidden, str) and n_hidden != "auto":
+        raise InputError(f'n_hidden must be "auto" or a whole number; got {n_hidden!r}.')
+    if isinstance(n_hidden, str) and architecture != "ising":
+        layouts = [layout(count) for count in HIDDEN_COUNTS if least <= count <= 2 * n_visible]
+        most = min(MAX_ENUMERATED, max(SEARCH_ENUMERATED, n_enumerated(layouts[0]) + 2))
+        layouts[1:] = [each for each in layouts[1:] if n_enumerated(each) <= most]
+    elif architecture == "ising":
+        layouts = [layout(0)]
+    else:
+        require_count("n_hidden", n_hidden, least)
+        layouts = [layout(int(n_hidden))]
+    if not (layouts := [each for each in layouts if each.n_parameters]):
+        raise InputError("This model has no parameters. Give it fields or hidden units.")
+    return layouts
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS's own threads spin against the engine's, and their number changes a result's bytes."""
+    import_module(
+        "scipy.linalg"
+    )  # SciPy has a BLAS of its own, which must be loaded to be limited.
+    with threadpool_limits(1, "blas"):
+        yield

@@ -1,0 +1,200 @@
+"""A finished fit, and its file."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from boltzscape.errors import InputError, require_choice
+from boltzscape.fitting.blocks import Dependence
+from boltzscape.fitting.coding import CODINGS, to_binary, unit_names, with_fields
+from boltzscape.fitting.estimates import Normaliser
+from boltzscape.fitting.rivals import Z95
+from boltzscape.fitting.validation import Candidate
+from boltzscape.io.coding import Coding
+from boltzscape.io.models import load_metadata, load_model, save_model
+from boltzscape.machine import Array, Machine
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MODEL_FILE = "model.zip"
+# Files keep the names of Fit's fields, so none may change, and a new one needs a default.
+VERSION = 1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """What `fit` found.
+
+    Attributes:
+        machine: Fitted to all rows, with its hidden units in canonical order and sign.
+        log_likelihood: The mean over those rows, in nats, without the prior.
+        verdict: "peak", "several peaks", "ridge", "saddle", "diverging", "unconverged" or
+            "unchecked".
+        explanation: The verdict in plain words.
+        standard_errors: (p,) in parameter order: inf where the data does not determine a weight,
+            and NaN where they are withheld. θ ± 1.96 of them is a 95% interval.
+        binary_errors: The same for the parameters in 0/1 coding.
+        spectrum: The eigenvalues of −∇²L, falling; empty if there was no Hessian.
+        penalty: λ, as given or as chosen.
+        held_out: The held-out mean log-likelihood and its standard error, if the penalty or the
+            number of hidden units was chosen by it.
+        candidates: The numbers of hidden units that were tried, if that was chosen.
+        coding: How the user's values became spins.
+        reading: How the data was read, in sentences.
+        notes: What else the user should know.
+    """
+
+    machine: Machine
+    log_likelihood: float
+    verdict: str
+    explanation: str
+    standard_errors: Array
+    binary_errors: Array
+    spectrum: Array
+    method: str
+    penalty: float
+    penalty_chosen: bool
+    held_out: tuple[float, float] | None
+    candidates: tuple[Candidate, ...]
+    normaliser: Normaliser
+    dependence: Dependence
+    n_rows: int
+    names: tuple[str, ...]
+    coding: Coding
+    reading: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def n_hidden(self) -> int:
+        return self.machine.n_hidden
+
+    @property
+    def architecture(self) -> str:
+        """The machine's architecture, or "independent" if it has fields alone."""
+        return "independent" if self.machine.layout.blocks == "Jf" else self.machine.architecture
+
+    def columns(self, coding: str = "±1") -> dict[str, Any]:
+        """The columns of `weights`, without pandas."""
+        require_choice("coding", coding, CODINGS)
+        layout, values, errors = self.machine.layout, self.machine.parameters, self.standard_errors
+        if coding == "0/1":
+            layout, values, errors = (
+                with_fields(layout),
+                to_binary(layout, values),
+                self.binary_errors,
+            )
+        names, (one, other) = np.array(unit_names(layout, self.names), object), layout.pairs
+        return {
+            "block": [block for block in layout.blocks for _ in range(layout.size(block))],
+            "unit": names[np.where(one, one, other)].tolist(),
+            "partner": names[np.where(one, other, one)].tolist(),
+            "weight": values,
+            "standard_error": errors,
+            "low": values - Z95 * errors,
+            "high": values + Z95 * errors,
+            "coding": [coding] * len(values),
+        }
+
+    def weights(self, coding: str = "±1") -> "pd.DataFrame":
+        """A row for each parameter, with its units' names and its 95% interval.
+
+        `coding` is "±1" or "0/1": the values that every unit, hidden ones too, is taken to have.
+        """
+        import pandas as pd
+
+        return pd.DataFrame(self.columns(coding))
+
+    def facts(self) -> dict[str, str]:
+        """The summary's lines, by heading."""
+        layout = self.machine.layout
+        kind = {"rbm": "RBM", "srbm": "sRBM", "full": "Full machine", "ising": "Ising model"}
+        model = f"{kind.get(self.architecture, 'Independent model')} of {layout.n_visible} units"
+        if layout.n_hidden:
+            model += f" and {layout.n_hidden} hidden"
+        model += f", with{'' if layout.has_fields else 'out'} fields"
+        model += f": {layout.n_parameters:,} parameters, method {self.method}."
+        if self.candidates:
+            most = self.candidates[-1].n_hidden
+            model += f" Held-out rows chose {layout.n_hidden} hidden units, of up to {most}."
+        prior = f"Penalty {self.penalty:.3g}{', chosen on held-out rows' * self.penalty_chosen}."
+        score = f"{self.log_likelihood:.6f} nats per row"
+        if self.held_out:
+            score += f"; {self.held_out[0]:.4f} ± {self.held_out[1]:.4f} on held-out rows"
+        estimated = f" {self.normaliser.sentence()}" * (self.normaliser.method != "exact")
+        return {
+            "Data": " ".join(self.reading),
+            "Rows": self.dependence.sentence(),
+            "Model": model,
+            "Prior": prior if self.penalty else "None: plain maximum likelihood.",
+            "Log-likelihood": f"{score}.{estimated}",
+            "Verdict": f"{self.verdict}. {self.explanation}",
+        } | ({"Notes": " ".join(self.notes)} if self.notes else {})
+
+    def summary(self) -> str:
+        from boltzscape.fitting.text import aligned
+
+        return aligned(self.facts())
+
+    def to_json(self) -> dict[str, Any]:
+        """Everything but the arrays, in JSON's types."""
+        plain = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {
+            "architecture": self.architecture,
+            "n_visible": self.machine.n_visible,
+            "n_hidden": self.n_hidden,
+            "n_parameters": self.machine.layout.n_parameters,
+            "fields": self.machine.layout.has_fields,
+            **{k: v for k, v in plain.items() if not isinstance(v, Machine | np.ndarray)},
+            "candidates": [candidate._asdict() for candidate in self.candidates],
+            "normaliser": self.normaliser._asdict(),
+            "dependence": self.dependence._asdict(),
+            "coding": self.coding.to_json(),
+        }
+
+    def save(self, path: str | Path, overwrite: bool = False) -> None:
+        """Write the whole fit to one file, or to `model.zip` if `path` is a folder."""
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        stored = {"version": VERSION, **self.to_json(), **arrays}
+        save_model(_file(path), self.machine, {"fit": stored}, overwrite)
+
+    def __repr__(self) -> str:
+        size = f"{self.machine.n_visible}×{self.n_hidden}"
+        return (
+            f"<Fit {self.architecture} {size}: {self.verdict}, {self.log_likelihood:.4f} per row>"
+        )
+
+
+_ARRAYS = ("standard_errors", "binary_errors", "spectrum")
+
+
+def _file(path: str | Path) -> Path:
+    path = Path(path).expanduser()
+    return path / MODEL_FILE if path.is_dir() else path
+
+
+def load_fit(path: str | Path) -> Fit:
+    """The fit that `Fit.save` wrote to a file, or `boltzscape fit` to a folder."""
+    path = _file(path)
+    stored = load_metadata(path).get("fit")
+    if not isinstance(stored, dict):
+        raise InputError(f"{path} holds a model but no fit. Open it with load_model.")
+    try:
+        if stored["version"] > VERSION:
+            raise InputError(f"{path} was written by a later release. Upgrade boltzscape.")
+        known = {field.name: stored[field.name] for field in fields(Fit) if field.name in stored}
+        values: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in known.items()
+        }
+        values |= {name: np.array(stored[name], dtype=float) for name in _ARRAYS}
+        values |= {
+            "candidates": tuple(Candidate(**each) for each in stored["candidates"]),
+            "normaliser": Normaliser(**stored["normaliser"]),
+            "dependence": Dependence(**stored["dependence"]),
+            "coding": Coding.from_json(stored["coding"]),
+        }
+        return Fit(load_model(path), **values)
+    except (KeyError, TypeError) as error:
+        raise InputError(f"{path} is damaged: its fit is not valid ({error}).") from None

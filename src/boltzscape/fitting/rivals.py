@@ -1,0 +1,70 @@
+"""Other peaks that explain the data as well as the highest one does."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from boltzscape.analysis.matching import match
+from boltzscape.fitting.effort import Effort
+from boltzscape.fitting.posterior import Peak, Posterior
+from boltzscape.fitting.validation import Folds, Validator
+from boltzscape.machine import Array
+
+Z95 = 1.959963984540054
+SAME_HEIGHT = 0.01  # nats
+UNSEEN = 0.1  # The largest chance of a new peak at which the list counts as complete.
+CLEARLY_LOWER = 4.0  # A peak this many standard errors lower on all rows needs no held-out test.
+
+
+class Rivals(NamedTuple):
+    """Peaks that disagree with the highest, but that held-out rows cannot tell from it."""
+
+    offsets: list[Array]  # Each one's θ less the highest's, after matching
+    complete: bool = True  # False if more starts would probably find more.
+
+
+def find_rivals(
+    posterior: Posterior, peaks: Sequence[Peak], errors: Array, folds: Folds, effort: Effort
+) -> Rivals:
+    """The rivals to `peaks[0]`; only the first, if the list could not be complete anyway.
+
+    A rival has some weight outside the best's 95% intervals. Yet when both are refitted to the
+    folds, it does not score two paired standard errors lower on the held-out rows.
+    """
+    layout, likelihood = posterior.sample.layout, posterior.sample.likelihood
+    best = layout.machine(peaks[0].theta)
+    best_sums = folds.tally.counts @ likelihood.log_probs(best.parameters)
+    suspects = peaks[:1]
+    for peak in peaks[1:]:
+        theta = match(layout.machine(peak.theta), best).parameters
+        if (
+            not _visits(peak, suspects[1:])
+            and (np.abs(theta - best.parameters) > Z95 * errors).any()
+        ):
+            loss, error = folds.mean(best_sums - folds.tally.counts @ likelihood.log_probs(theta))
+            if not loss > CLEARLY_LOWER * error:
+                suspects = [*suspects, peak._replace(theta=theta)]
+    if len(suspects) == 1:
+        return Rivals([])
+
+    # The share of starts that found a peak alone is the chance that the next finds a new one.
+    complete = sum(_visits(peak, peaks) == 1 for peak in suspects) <= UNSEEN * len(peaks)
+    validator, offsets = Validator(folds, layout, effort), []
+    folds.progress.stage("Testing rival peaks", len(suspects) * effort.n_folds)
+    scores = (
+        validator.refit(posterior.penalty, [[peak.theta]] * effort.n_folds).held_out
+        for peak in suspects
+    )
+    first = next(scores)
+    for peak, other in zip(suspects[1:], scores, strict=True):
+        loss, error = folds.mean(first - other)
+        if not loss > Z95 * error:
+            offsets.append(peak.theta - best.parameters)
+            if not complete:
+                break
+    return Rivals(offsets, complete)
+
+
+def _visits(peak: Peak, peaks: Sequence[Peak]) -> int:
+    return sum(abs(peak.height - other.height) < SAME_HEIGHT for other in peaks)

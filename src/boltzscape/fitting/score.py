@@ -1,0 +1,121 @@
+"""Scoring rows under a fitted model."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from boltzscape.errors import InputError
+from boltzscape.fitting.blocks import AmbiguousRowsError, Dependence, divide, mean_and_error
+from boltzscape.fitting.estimates import Normaliser, log_probs
+from boltzscape.fitting.inputs import assumed, generator, one_blas_thread, read_options
+from boltzscape.fitting.progress import Progress
+from boltzscape.fitting.result import Fit, load_fit
+from boltzscape.fitting.text import aligned
+from boltzscape.io.coding import Coding
+from boltzscape.io.samples import load_matching
+from boltzscape.machine import Array, Machine, Seed
+from boltzscape.patterns import distinct_rows
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Score:
+    """The log-likelihood of some rows, in nats.
+
+    Attributes:
+        mean: The mean over the rows.
+        standard_error: Of the mean, with that of log Z if it is an estimate. It is NaN if the
+            rows' dependence is not settled.
+        values: (n,): log P(v) of each row, with missing cells summed out.
+        dependence: What the standard error assumes of the rows; None if that is not settled.
+    """
+
+    mean: float
+    standard_error: float
+    values: Array
+    normaliser: Normaliser
+    dependence: Dependence | None
+    reading: tuple[str, ...]
+
+    def summary(self) -> str:
+        rows = (
+            "They depend on their order, so the standard error is withheld until you say whether "
+            "they are independent, a series or grouped (--rows, --group)."
+        )
+        error = "" if math.isnan(self.standard_error) else f" ± {self.standard_error:.6f}"
+        mean = f"{self.mean:.6f}{error} nats per row."
+        return aligned(
+            {
+                "Data": " ".join(self.reading),
+                "Rows": self.dependence.sentence() if self.dependence else rows,
+                "Log-likelihood": f"{mean} {self.normaliser.sentence()}",
+            }
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "log_likelihood": self.mean,
+            "standard_error": self.standard_error,
+            "n_rows": len(self.values),
+            "normaliser": self.normaliser._asdict(),
+            "dependence": self.dependence and self.dependence._asdict(),
+            "reading": self.reading,
+        }
+
+    def __repr__(self) -> str:
+        return f"<Score {self.mean:.4f} ± {self.standard_error:.4f} ({self.normaliser.method})>"
+
+
+def score(
+    model: Fit | Machine | str | Path,
+    rows: Any,
+    *,
+    dependence: str = "auto",
+    groups: Any = None,
+    seed: Seed = 0,
+    progress: bool | None = None,
+    **options: Any,
+) -> Score:
+    """The mean log-likelihood of `rows` with its standard error, and each row's own.
+
+    It is exact up to 30 enumerated units; past that, log Z comes from annealed importance sampling.
+
+    Args:
+        model: A fit, the path of a saved one, or a machine. A fit matches columns by name and
+            reuses its value mapping. The other arguments are as for `fit`.
+    """
+    reading, groups = read_options(options, groups)
+    model = load_fit(model) if isinstance(model, str | Path) else model
+    if isinstance(model, Fit):
+        machine, samples = model.machine, load_matching(rows, model.names, model.coding, reading)
+    elif isinstance(model, Machine):
+        names, n = [str(i) for i in range(model.n_visible)], model.n_visible
+        machine, samples = model, load_matching(rows, names, Coding(n_columns=n), reading)
+    else:
+        raise InputError(f"model must be a Fit, a Machine or a path; got {type(model).__name__}.")
+
+    rng, (distinct, index) = generator(seed), distinct_rows(samples.spins)
+    with one_blas_thread(), Progress(progress) as bar:
+        values, normaliser = log_probs(machine, distinct, rng, bar)
+        values = values[index]
+        try:
+            blocks = divide(
+                values[:, None], np.transpose, *assumed(samples, dependence, groups), rng
+            )
+        except AmbiguousRowsError:
+            blocks = None
+    error = math.nan
+    if blocks and blocks.dependence.kind == "independent" and len(values) > 1:
+        error = float(values.std(ddof=1)) / math.sqrt(len(values))
+    elif blocks and blocks.dependence.enough:
+        error = mean_and_error(np.bincount(blocks.labels, values), blocks.sizes)[1]
+    return Score(
+        float(values.mean()),
+        math.hypot(error, normaliser.standard_error),
+        values,
+        normaliser,
+        blocks.dependence if blocks else None,
+        tuple(samples.summary()),
+    )
