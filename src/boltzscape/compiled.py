@@ -66,8 +66,7 @@ def in_threads(work: Callable[[int, int], T], n_parts: int) -> list[T]:
     Callers fix the parts by the problem alone and add them up in order, so that no result depends
     on the number of threads. `work` must not call this function.
     """
-    n_threads = max(1, min(thread_count(), n_parts))
-    if n_threads == 1:
+    if n_parts <= 1 or (n_threads := min(thread_count(), n_parts)) == 1:
         return [work(0, n_parts)]
     edges = [n_parts * k // n_threads for k in range(n_threads + 1)]
     pool = _pool(os.getpid())

@@ -7,7 +7,7 @@ import pytest
 
 import boltzscape as bs
 from boltzscape.patterns import count_patterns
-from boltzscape.sampling import chain
+from boltzscape.sampling import chain, flips
 from boltzscape.sampling.flips import Network, chain_keys, random_states, run_chains
 
 METHODS = ["exact", "metropolis", "gibbs"]
@@ -53,7 +53,7 @@ def test_metropolis_proposes_one_flip_a_row():
 def test_the_energy_table_and_the_local_fields_give_one_chain(method, monkeypatch):
     machine = bs.Machine.random(7, 3, g=2, architecture="full", fields=True)
     tabulated = bs.sample(machine, 3000, method)
-    monkeypatch.setattr(chain, "MAX_TABULATED", 0)
+    monkeypatch.setattr(flips, "MAX_TABULATED", 0)
     monkeypatch.setattr(chain, "PIECE", 777)
     np.testing.assert_array_equal(bs.sample(machine, 4000, method)[:3000], tabulated)
 

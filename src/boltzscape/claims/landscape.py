@@ -249,7 +249,8 @@ def srbm_continuum(solutions: DataFrame) -> Finding:
         np.ptp(fits[["J11", "J21"]].abs().to_numpy(), axis=0).max(),
     )
     text = (
-        f"The likelihood varies by {Estimate(rise):.1g}. The {len(fits)} fits end within {Estimate(miss):.1g} of the "
+        f"The likelihood varies by {Estimate(rise):.1g}. The {len(fits)} fits end within "
+        f"{Estimate(miss):.1g} of the "
         f"surface, up to {extent:.2g} apart."
     )
     return Finding(tallied(rise < LEVEL, miss < 1e-3 and extent > 0.1), Estimate(miss), text)

@@ -55,6 +55,7 @@ class Plan(NamedTuple):
 
     n: int
     m: int
+    coupled: bool  # Whether the enumerated spins have couplings among themselves.
     n_rows: int
     n_blocks: int
     group: int  # Factors multiplied before the exponent is set aside; 0 if inputs are not mild.
@@ -66,7 +67,7 @@ class Tables(NamedTuple):
 
     couplings: Array  # (1 + n, 1 + n): the coefficients of the energy
     inputs: Array  # (1 + n, m): the coefficients of the inputs
-    block_energy: Array  # (rows, lanes): the energy within the block's own spins
+    block_energy: Array  # (rows, lanes): from the couplings among the block's own spins
     lane_terms: Array  # (m, lanes): Q, or b if inputs are not mild
     row_terms: Array  # (m, rows): the rows' share of P, or of a
     z: Array  # (1, 1 + n): 1 and then s, with zeros for the block's own spins
@@ -109,11 +110,18 @@ def _lane_sum(values: Array, row: int, start: int) -> Vector:
 
 
 @inner
-def tabulate(t: Tables, coefficients: Array, n: int, m: int, symmetric: bool) -> Plan:
-    """Fill the tables. If `symmetric` (no fields), the last spin may stay at +1."""
+def tabulate(
+    t: Tables, coefficients: Array, n: int, m: int, coupled: bool, symmetric: bool
+) -> Plan:
+    """Fill the tables.
+
+    Unless `coupled`, the enumerated spins have no couplings, in this problem or in any earlier one
+    of these tables. If `symmetric` (no fields), the last spin may stay at +1.
+    """
     size = 1 + max(n, BLOCK_BITS)
     for i in range(size):
-        for k in range(i + 1):
+        t.couplings[i, 0] = coefficients[i, 0] if i <= n else 0.0
+        for k in range(1, i if coupled else 0):
             t.couplings[i, k] = coefficients[i, k] if i <= n else 0.0
     bound = 0.0
     for j in range(m):
@@ -136,9 +144,10 @@ def tabulate(t: Tables, coefficients: Array, n: int, m: int, symmetric: bool) ->
 
     bits = max(n - symmetric, LEAST_BITS)
     n_rows = 1 << (min(bits, BLOCK_BITS) - LANE_BITS)
-    _tabulate_block_energy(t, n_rows)
+    if coupled:
+        _tabulate_block_energy(t, n_rows)
     group = int(680 / (2 * bound + LOG2)) if mild else 0
-    return Plan(n, m, n_rows, 1 << max(bits - BLOCK_BITS, 0), group, (n - bits) * LOG2)
+    return Plan(n, m, coupled, n_rows, 1 << max(bits - BLOCK_BITS, 0), group, (n - bits) * LOG2)
 
 
 @inline
@@ -146,7 +155,7 @@ def _tabulate_block_energy(t: Tables, n_rows: int) -> None:
     """Start from row 0, whose spins are all +1, and double the table by flipping each in turn."""
     first = splat(0.0)
     for i in range(1, 1 + BLOCK_BITS):
-        field = t.couplings[i, 0] + _lane_sum(t.couplings, i, 1)
+        field = _lane_sum(t.couplings, i, 1)
         for k in range(1 + LANE_BITS, i):
             field += t.couplings[i, k]
         first += field * load(SPINS, i - 1, 0) if i <= LANE_BITS else field
@@ -156,7 +165,7 @@ def _tabulate_block_energy(t: Tables, n_rows: int) -> None:
         if n_rows >> bit == 1:
             break
         i = 1 + LANE_BITS + bit
-        field = t.couplings[i, 0] + _lane_sum(t.couplings, i, 1)
+        field = _lane_sum(t.couplings, i, 1)
         for k in range(i + 1, 1 + BLOCK_BITS):
             field += t.couplings[k, i]
         store(t.fields, 1, 0, _lane_sum(t.couplings, i, 1 + LANE_BITS))
@@ -174,9 +183,11 @@ def _enter_block(t: Tables, plan: Plan, block: int) -> None:
         spin = 1.0 - 2.0 * (block >> (i - 1 - BLOCK_BITS) & 1)
         t.z[0, i] = spin
         fields += spin * load(t.couplings, i, 0)
-        for k in range(1 + BLOCK_BITS, i):
+        for k in range(1 + BLOCK_BITS, i if plan.coupled else 0):
             constant += spin * t.couplings[i, k] * t.z[0, k]
     store(t.fields, 0, 0, fields)
+    for i in range(1, 1 + BLOCK_BITS):
+        t.fields[0, i] += t.couplings[i, 0]
     lanes = _lane_sum(t.fields, 0, 1) + (constant + t.fields[0, 0])
     store(t.fields, 1, 0, _lane_sum(t.fields, 0, 1 + LANE_BITS))
     for row in range(plan.n_rows):
@@ -252,7 +263,7 @@ def weigh_block(t: Tables, plan: Plan, block: int, shift: float) -> tuple[float,
     return shift, total(mass)
 
 
-@inner
+@inline
 def weigh_by_mean(t: Tables, plan: Plan, j: int, weight: Array, out: Array, at: int) -> None:
     """out[at + row] = weight[row]·⟨x_j⟩, where ⟨x_j⟩ = tanh(a + b) = 2Q/(P + Q) − 1."""
     Q = load(t.lane_terms, j, 0)
@@ -272,11 +283,11 @@ def weigh_by_mean(t: Tables, plan: Plan, j: int, weight: Array, out: Array, at: 
 
 
 @inner
-def _add_spin_sums(t: Tables, plan: Plan, values: Array, moments: Array, r: int) -> None:
-    """moments[r, i] += Σ values·z_i over the block, for z = (1, s)."""
+def _add_spin_sums(values: Array, n_rows: int, z: Array, sums: Array) -> None:
+    """sums[i] += Σ values·z_i over the block, for z = (1, s). The block's own spins vary."""
     every = splat(0.0)
     s0 = s1 = s2 = s3 = s4 = every
-    for row in range(0, plan.n_rows, 4):
+    for row in range(0, n_rows, 4):
         y0, y1 = load(values, row, 0), load(values, row + 1, 0)
         y2, y3 = load(values, row + 2, 0), load(values, row + 3, 0)
         s0 += y0 + y2
@@ -287,31 +298,42 @@ def _add_spin_sums(t: Tables, plan: Plan, values: Array, moments: Array, r: int)
         s3 += SPINS[3, row] * four
         s4 += SPINS[4, row] * four
     whole = total(every)
-    rows = (2 * total(s0) - whole, 2 * total(s1) - whole, total(s2), total(s3), total(s4))
-    moments[r, 0] += whole
-    for i in range(min(plan.n, LANE_BITS)):
-        moments[r, 1 + i] += total(every * load(SPINS, i, 0))
-    for i in range(LANE_BITS, min(plan.n, BLOCK_BITS)):
-        moments[r, 1 + i] += rows[i - LANE_BITS]
-    for i in range(1 + BLOCK_BITS, 1 + plan.n):
-        moments[r, i] += whole * t.z[0, i]
+    own = (
+        whole,
+        total(every * load(SPINS, 0, 0)),
+        total(every * load(SPINS, 1, 0)),
+        total(every * load(SPINS, 2, 0)),
+        total(every * load(SPINS, 3, 0)),
+        total(every * load(SPINS, 4, 0)),
+        2 * total(s0) - whole,
+        2 * total(s1) - whole,
+        total(s2),
+        total(s3),
+        total(s4),
+    )
+    for i in range(1 + BLOCK_BITS):
+        if i < len(sums):
+            sums[i] += own[i]
+    for i in range(1 + BLOCK_BITS, len(sums)):
+        sums[i] += whole * z[i]
 
 
 @inner
-def add_moments(t: Tables, plan: Plan, coupled: bool, moments: Array) -> None:
+def add_moments(t: Tables, plan: Plan, moments: Array) -> None:
     """moments[r, i] += Σ t.weight·⟨z_r z_i⟩ over the block.
 
-    Row 0 gets the enumerated spins' means. Their own rows are skipped unless they are `coupled`.
+    Row 0 gets the enumerated spins' means. Their own rows are skipped unless they are coupled.
     """
-    _add_spin_sums(t, plan, t.weight, moments, np.int64(0))
-    for i in range(plan.n if coupled else 0):
+    z, width = t.z[0], 1 + plan.n
+    _add_spin_sums(t.weight, plan.n_rows, z, moments[0, :width])
+    for i in range(plan.n if plan.coupled else 0):
         for row in range(plan.n_rows):
             if i < LANE_BITS:
                 spin = load(SPINS, i, 0)
             else:
                 spin = splat(SPINS[i - LANE_BITS, row] if i < BLOCK_BITS else t.z[0, 1 + i])
             store(t.scratch, row, 0, load(t.weight, row, 0) * spin)
-        _add_spin_sums(t, plan, t.scratch, moments, 1 + i)
+        _add_spin_sums(t.scratch, plan.n_rows, z, moments[1 + i, :width])
     for j in range(plan.m):
         weigh_by_mean(t, plan, j, t.weight, t.scratch, np.int64(0))
-        _add_spin_sums(t, plan, t.scratch, moments, 1 + plan.n + j)
+        _add_spin_sums(t.scratch, plan.n_rows, z, moments[width + j, :width])

@@ -57,7 +57,7 @@ def _problem(model: _Model) -> _Problem:
 
 @inner
 def _clamp(model: _Model, state: Array, t: Tables, problem: _Problem) -> Plan:
-    n, m, _ = arrange(state, model.n_visible, model.has_W, model.has_K, problem.place)
+    n, m, coupled = arrange(state, model.n_visible, model.has_W, model.has_K, problem.place)
     for r in range(1 + n + m):
         for i in range(1 + n):
             problem.coefficients[r, i] = 0.0
@@ -73,17 +73,17 @@ def _clamp(model: _Model, state: Array, t: Tables, problem: _Problem) -> Plan:
         else:
             constant += sign * model.theta[a]
     problem.coefficients[0, 0] = constant
-    return tabulate(t, problem.coefficients, n, m, np.bool_(False))
+    return tabulate(t, problem.coefficients, n, m, coupled, np.bool_(False))
 
 
 @kernel
 def _sums(model: _Model, states: Array, shares: Array, out: ClampedSums) -> None:
     t, problem = workspace(model.most_enumerated, model.n_units), _problem(model)
-    moments, coupled = problem.moments.ravel(), model.has_W or model.has_K
+    moments = problem.moments.ravel()
     wanted = problem.moments[: len(problem.moments) if len(out.statistics) else 0]
     for d in range(len(states)):
         plan = _clamp(model, states[d], t, problem)
-        out.log_masses[d] = sum_blocks(t, plan, np.int64(0), plan.n_blocks, coupled, wanted)
+        out.log_masses[d] = sum_blocks(t, plan, np.int64(0), plan.n_blocks, wanted)
         for a in range(len(out.statistics)):
             out.statistics[a] += shares[d] * problem.sign[a] * moments[problem.flat[a]]
         for a in range(out.row_statistics.shape[1]):
@@ -97,8 +97,8 @@ def _reduced_covariance(
     model: _Model, state: Array, t: Tables, problem: _Problem, index: Array
 ) -> Array:
     """The covariance of the distinct statistics that clamping leaves; `index` finds each one."""
-    plan, coupled = _clamp(model, state, t, problem), model.has_W or model.has_K
-    log_z = sum_blocks(t, plan, np.int64(0), plan.n_blocks, coupled, problem.moments)
+    plan = _clamp(model, state, t, problem)
+    log_z = sum_blocks(t, plan, np.int64(0), plan.n_blocks, problem.moments)
     p, count = len(index), 0
     seen = np.zeros(problem.moments.size, np.int64)
     rows, columns, means = np.zeros(p, np.int64), np.zeros(p, np.int64), np.zeros(p)
@@ -110,9 +110,7 @@ def _reduced_covariance(
             seen[problem.flat[a]] = count
         index[a] = seen[problem.flat[a]] - 1
     out, first, stride = np.zeros((count, count)), np.int64(0), np.int64(1)
-    fill_covariance(
-        t, plan, coupled, log_z, rows[:count], columns[:count], means, first, stride, out
-    )
+    fill_covariance(t, plan, log_z, rows[:count], columns[:count], means, first, stride, out)
     return out
 
 

@@ -99,7 +99,6 @@ def _add_transform(
 def fill_covariance(
     t: Tables,
     plan: Plan,
-    coupled: bool,
     log_z: float,
     rows: Array,
     columns: Array,
@@ -114,7 +113,7 @@ def fill_covariance(
     are filled, so that threads can share the work.
     """
     n, m, n_rows, lanes = plan.n, plan.m, plan.n_rows, np.int64(LANES)
-    masks = _masks(n, coupled)
+    coupled, masks = plan.coupled, _masks(n, plan.coupled)
     unit, mask = np.zeros(len(rows), np.int64), np.zeros(len(rows), np.int64)
     for a in range(len(rows)):
         unit[a] = max(rows[a] - n, 0)
@@ -164,9 +163,9 @@ def _covariance(
     n = coefficients.shape[1] - 1
     m = len(coefficients) - 1 - n
     t = workspace(n, m)
-    plan = tabulate(t, coefficients, n, m, np.bool_(False))
+    plan = tabulate(t, coefficients, n, m, coupled, np.bool_(False))
     for start in range(first, stop):
-        fill_covariance(t, plan, coupled, log_z, rows, columns, means, start, stride, out)
+        fill_covariance(t, plan, log_z, rows, columns, means, start, stride, out)
 
 
 def model_covariance(a: Arrangement, theta: Array, log_z: float, means: Array) -> Array:

@@ -72,7 +72,9 @@ def _add_products(sheet: Array, width: int, values: Array, pairs: Array, out: Ar
 
 @kernel
 def _hidden_sums(
-    sheets: Sheets,
+    spins: Array,
+    shares: Array,
+    n_patterns: int,
     inputs: Array,
     n_hidden: int,
     variance: bool,
@@ -83,13 +85,13 @@ def _hidden_sums(
     sums: Array,
 ) -> None:
     values = matrix(inputs.shape[1], np.int64(SHEET))
-    n_sheets, n_parts = len(sheets.spins), len(sums)
+    n_sheets, n_parts = len(spins), len(sums)
     for part in range(first, stop):
         for s in range(n_sheets * part // n_parts, n_sheets * (part + 1) // n_parts):
-            width = min(SHEET, sheets.n_patterns - s * SHEET)
-            _hidden_inputs(sheets.spins[s], width, inputs, values)
+            width = min(SHEET, n_patterns - s * SHEET)
+            _hidden_inputs(spins[s], width, inputs, values)
             for d in range(0, width, LANES):
-                sizes, product, share = splat(0.0), splat(1.0), load(sheets.shares, s, d)
+                sizes, product, share = splat(0.0), splat(1.0), load(shares, s, d)
                 for j in range(n_hidden):
                     size, factor, tanh = cosh_parts(load(values, j, d))
                     sizes, product = sizes + size, product * factor
@@ -97,7 +99,7 @@ def _hidden_sums(
                         sizes, product = sizes + log(product), splat(1.0)
                     store(values, j, d, share * (1.0 - tanh * tanh if variance else tanh))
                 store(log_cosh, s, d, sizes + log(product))
-            _add_products(sheets.spins[s], width, values, pairs, sums[part])
+            _add_products(spins[s], width, values, pairs, sums[part])
 
 
 def hidden_sums(
@@ -117,7 +119,7 @@ def hidden_sums(
     sums = np.zeros((n_parts, pairs.shape[1], padded.shape[1]))
     in_threads(
         lambda first, stop: _hidden_sums(
-            sheets, padded, n_hidden, variance, pairs, first, stop, log_cosh, sums
+            *sheets, padded, n_hidden, variance, pairs, first, stop, log_cosh, sums
         ),
         n_parts,
     )

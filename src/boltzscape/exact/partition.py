@@ -22,9 +22,7 @@ PART_WORK = 2**21  # States times units. A smaller job is not worth waking a thr
 
 
 @inner
-def sum_blocks(
-    t: Tables, plan: Plan, first: int, stop: int, coupled: bool, moments: Array
-) -> float:
+def sum_blocks(t: Tables, plan: Plan, first: int, stop: int, moments: Array) -> float:
     """The log of the summed weight of blocks [first, stop).
 
     Unless `moments` is empty, it gets the means of z_r·z_i over those blocks.
@@ -41,7 +39,7 @@ def sum_blocks(
                     moments[r, i] = moments[r, i] * scale if block > first else 0.0
         mass += block_mass
         if n_rows:
-            add_moments(t, plan, coupled, moments)
+            add_moments(t, plan, moments)
     for r in range(n_rows):
         for i in range(1 + plan.n):
             moments[r, i] *= 1 / mass
@@ -63,12 +61,10 @@ def _sum_parts(
     n = coefficients.shape[1] - 1
     m = len(coefficients) - 1 - n
     t = workspace(n, m)
-    plan = tabulate(t, coefficients, n, m, symmetric)
+    plan = tabulate(t, coefficients, n, m, coupled, symmetric)
     size = plan.n_blocks // len(log_masses)
     for part in range(first, stop):
-        log_masses[part] = sum_blocks(
-            t, plan, part * size, (part + 1) * size, coupled, moments[part]
-        )
+        log_masses[part] = sum_blocks(t, plan, part * size, (part + 1) * size, moments[part])
 
 
 def part_sums(
@@ -94,7 +90,7 @@ def partition_sums(a: Arrangement, theta: Array, with_moments: bool = True) -> t
     work = (a.m * (1 + 2 * with_moments) + 16) << max(bits, 0)
     n_parts = min(MAX_PARTS, 1 << max(bits - BLOCK_BITS, 0), 1 << (work // PART_WORK).bit_length())
     log_masses, moments = part_sums(a, coefficients, n_parts, symmetric, with_moments)
-    log_z = float(np.logaddexp.reduce(log_masses))
+    log_z = float(log_masses[0] if n_parts == 1 else np.logaddexp.reduce(log_masses))
     if not with_moments:
         return log_z, np.empty(0)
     mean = moments[0]

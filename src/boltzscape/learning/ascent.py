@@ -105,13 +105,13 @@ def _ascend_in_one_block(
     while running:
         for a in range(len(flat)):
             flat_coefficients[flat[a]] = state.theta[a]
-        plan = tabulate(t, coefficients, n, m, symmetric)
+        plan = tabulate(t, coefficients, n, m, coupled, symmetric)
         scale = 1 / weigh_block(t, plan, np.int64(0), -np.inf)[1]
         for row in range(plan.n_rows):
             store(t.weight, row, 0, load(shares, row, 0) - scale * load(t.weight, row, 0))
         for k in range(len(flat_moments)):
             flat_moments[k] = 0.0
-        add_moments(t, plan, coupled, moments)
+        add_moments(t, plan, moments)
         for i in range(1 + n):
             moments[i, 0] = moments[0, i]
         for a in range(len(flat)):

@@ -14,7 +14,7 @@ SATURATED = 3.0  # tanh is within 0.5% of 1 here.
 
 
 def trust_step(gradient: Array, curvatures: Array, axes: Array, radius: float) -> Array:
-    """Maximise g·s + ½ s·H·s for ‖s‖ ≤ radius, from H's ascending eigenvalues and axes."""
+    """Maximise g·s + ½ s·H·s for ‖s‖ ≤ radius, given H's eigensystem."""
     slopes = axes.T @ gradient
     gaps = max(curvatures[-1], 0) - curvatures
     shift = FLAT / 100
@@ -30,7 +30,7 @@ def trust_step(gradient: Array, curvatures: Array, axes: Array, radius: float) -
 
 
 def _concave_step(gradient: Array, hessian: Array) -> Array | None:
-    """The full Newton step if the Hessian is clearly negative definite. It needs no eigenvectors."""
+    """The full Newton step if the Hessian is clearly negative definite; it needs no axes."""
     from scipy.linalg.lapack import dposv
 
     _, step, failed = dposv(-hessian - FLAT * np.eye(len(gradient)), gradient, overwrite_a=True)

@@ -8,46 +8,20 @@ from boltzscape.compiled import kernel
 from boltzscape.machine import Array, Machine
 from boltzscape.patterns import (
     Patterns,
-    all_states,
     count_patterns,
     merged,
     state_numbers,
     state_spins,
 )
 from boltzscape.sampling.flips import (
-    BATCH,
     Network,
     chain_keys,
-    draw_moves,
     random_states,
     run_chains,
 )
-from boltzscape.simd import matrix
 
 PIECE = 2**17  # Moves held in memory at a time.
-MAX_TABULATED = 14  # Up to this many units, a table of energies replaces the local fields.
 MAX_COUNTED = 20  # Up to this many units, states are counted in a table.
-_TICKS = 2.0**36  # Tabulated energies are whole numbers of ticks, which compare sooner than floats.
-
-
-@kernel
-def _run_tabulated(
-    energies: Array, state: int, n_units: int, key: int, first: int, gibbs: bool, flips: Array
-) -> int:
-    """The moves of `run_chains`, without a branch. Returns the last state's number."""
-    choices, thresholds = np.zeros(BATCH, np.uint32), matrix(np.int64(1), np.int64(BATCH))
-    energy = energies[state]
-    for start in range(0, len(flips), BATCH):
-        count, out = min(BATCH, len(flips) - start), flips[start:]
-        draw_moves(key, first + start, count, n_units, gibbs, choices, thresholds)
-        for k in range(count):
-            bit = 1 << np.int64(choices[k])
-            cost = energies[np.uint64(state ^ bit)] - energy
-            accepted = (cost - np.int64(thresholds[0, k] * _TICKS)) >> 63
-            state ^= bit & accepted
-            energy += cost & accepted
-            out[k] = n_units ^ (n_units ^ choices[k]) & accepted
-    return state
 
 
 @kernel
@@ -79,10 +53,6 @@ class Chain:
         self._moves_per_step = self._n_units if gibbs else 1
         self._state, self._keys = random_states(rng, 1, self._n_units), chain_keys(rng, 1)
         self._moves_made = 0
-        self._energies = None
-        if self._n_units <= MAX_TABULATED and np.abs(machine.parameters).sum() * _TICKS < 2**61:
-            ticks = self._network.energies(all_states(self._n_units)) * _TICKS
-            self._energies = ticks.round().astype(np.int64)
 
     def skip(self, n_steps: int) -> None:
         for _ in self._pieces(n_steps):
@@ -116,17 +86,8 @@ class Chain:
         """Advance, yielding the state before each piece and the piece's flips."""
         size = max(1, PIECE // self._moves_per_step)
         for done in range(0, n_steps, size):
-            before = self._state.copy()
-            yield before, self._advance(min(size, n_steps - done) * self._moves_per_step)
-
-    def _advance(self, n_moves: int) -> Array:
-        first, self._moves_made = self._moves_made, self._moves_made + n_moves
-        if self._energies is None:
+            before, n_moves = self._state.copy(), min(size, n_steps - done) * self._moves_per_step
             chain = self._network, self._state, self._keys, np.ones(1), n_moves
-            return run_chains(*chain, gibbs=self._gibbs, first_move=first, record=True)[0]
-        flips, number = np.empty(n_moves, dtype=np.uint32), state_numbers(self._state)[0]
-        number = _run_tabulated(
-            self._energies, number, self._n_units, self._keys[0], first, self._gibbs, flips
-        )
-        self._state = state_spins(np.array([number]), self._n_units)
-        return flips
+            flips = run_chains(*chain, gibbs=self._gibbs, first_move=self._moves_made, record=True)
+            self._moves_made += n_moves
+            yield before, flips[0]

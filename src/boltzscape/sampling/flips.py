@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boltzscape.compiled import in_threads, inner, kernel
+from boltzscape.compiled import in_threads, inline, kernel, subroutine
 from boltzscape.machine import Array, Machine
 from boltzscape.simd import LANES, load, log, matrix, store
 
 BATCH = 256  # Moves drawn at a time.
 THREAD_WORK = 2**16
+MAX_TABULATED = 15  # Up to this many units, a table of energies can replace the spins' inputs.
+_TICKS = 2.0**40  # Tabulated energies are whole numbers of ticks, which compare sooner than floats.
 
 
 class Network(NamedTuple):
@@ -28,7 +30,7 @@ class Network(NamedTuple):
     @classmethod
     def of(cls, machine: Machine) -> "Network":
         n, v = machine.layout.n_units, machine.n_visible
-        couplings = np.zeros((n, n + -n % LANES))
+        couplings = matrix.py_func(n, n)  # type: ignore[attr-defined]
         couplings[:v, :v], couplings[:v, v:n] = machine.block("W"), machine.J
         couplings[v:, :v], couplings[v:, v:n] = machine.J.T, machine.block("K")
         reach = np.tile([0, n], (n, 1))
@@ -52,11 +54,16 @@ def random_states(rng: np.random.Generator, n_chains: int, n_units: int) -> Arra
     return 2 * rng.integers(2, size=(n_chains, n_units), dtype=np.int8) - 1
 
 
-@inner
-def draw_moves(
-    key: int, first: int, count: int, n_choices: int, gibbs: bool, choices: Array, thresholds: Array
-) -> None:
+class _Moves(NamedTuple):
+    units: Array
+    thresholds: Array
+    betas: Array
+
+
+@inline
+def _draw_moves(key: int, first: int, count: int, free: Array, gibbs: bool, moves: _Moves) -> None:
     """Draw moves [first, first + count), each from one word of the SplitMix64 generator."""
+    choices, thresholds, n_choices = moves.units, moves.thresholds, len(free)
     for k in range(count + -count % LANES):
         word = key + np.uint64(first + k) * np.uint64(0x9E3779B97F4A7C15)
         word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
@@ -71,12 +78,62 @@ def draw_moves(
     for k in range(count if gibbs else 0):
         choices[k] = turn
         turn = turn + 1 if turn + 1 < n_choices else 0
+    for k in range(count):
+        choices[k] = free[choices[k]]
 
 
-@inner
+@inline
 def _add_row(network: Network, unit: int, times: float, inputs: Array) -> None:
     for i in range(network.reach[unit, 0], network.reach[unit, 1], LANES):
         store(inputs, 0, i, load(inputs, 0, i) + times * load(network.couplings, unit, i))
+
+
+@inline
+def _move_by_inputs(
+    network: Network, inputs: Array, spins: Array, moves: _Moves, count: int, flips: Array
+) -> None:
+    """Keep every spin's input, and update them all when one flips."""
+    for k in range(count):
+        unit = moves.units[k]
+        if 2.0 * moves.betas[k] * spins[unit] * inputs[0, unit] < moves.thresholds[0, k]:
+            spins[unit] = -spins[unit]
+            _add_row(network, np.int64(unit), 2.0 * spins[unit], inputs)
+            flips[k] = unit
+
+
+@inline
+def _move_by_table(energies: Array, spins: Array, moves: _Moves, count: int, flips: Array) -> None:
+    """Look energies up, and take no branch: half of them would be mispredicted."""
+    state, n = 0, len(spins)
+    for i in range(n):
+        state |= (spins[i] < 0) << i
+    energy = energies[state]
+    for k in range(count):
+        unit = np.int64(moves.units[k])
+        allowed = np.int64(moves.thresholds[0, k] * _TICKS / moves.betas[k])
+        proposed = energies[np.uint64(state ^ 1 << unit)]
+        accepted = (proposed - (energy + allowed)) >> 63
+        state ^= 1 << unit & accepted
+        energy ^= (energy ^ proposed) & accepted
+        flips[k] = n ^ (n ^ unit) & accepted
+    for i in range(n):
+        spins[i] = 1 - 2 * (state >> i & 1)
+
+
+@subroutine
+def _energy_table(network: Network, n: int) -> Array:
+    """Each state's energy above state 0's, in ticks. Spin i doubles the table by flipping."""
+    energies, inputs = np.zeros(1 << n, np.int64), np.zeros(1 << n)
+    for i in range(n):
+        inputs[0] = network.fields[i]
+        for k in range(n):
+            inputs[0] += network.couplings[i, k]
+        for k in range(i):
+            for state in range(1 << k):
+                inputs[state + (1 << k)] = inputs[state] - 2 * network.couplings[i, k]
+        for state in range(1 << i):
+            energies[state + (1 << i)] = energies[state] + np.int64(2 * _TICKS * inputs[state])
+    return energies
 
 
 @kernel
@@ -89,34 +146,40 @@ def _run(
     moves_per_beta: int,
     gibbs: bool,
     first_move: int,
+    tabulated: bool,
     flips: Array,
 ) -> None:
     n, n_moves, one = len(network.fields), len(betas) * moves_per_beta, np.int64(1)
-    inputs, twice = matrix(one, n), np.zeros(n)
-    choices, thresholds = np.zeros(BATCH, np.uint32), matrix(one, np.int64(BATCH))
+    inputs, spins, unread = matrix(one, n), np.zeros(n), np.zeros(BATCH, np.uint32)
+    moves = _Moves(np.zeros(BATCH, np.uint32), matrix(one, np.int64(BATCH)), np.zeros(BATCH))
+    energies = _energy_table(network, n if tabulated else 0)
     for chain in range(len(states)):
         for i in range(n):
-            inputs[0, i], twice[i] = network.fields[i], 2.0 * states[chain, i]
-        for i in range(n):
-            _add_row(network, i, twice[i] / 2, inputs)
-        stage, left, beta = 0, 0, 0.0
+            inputs[0, i], spins[i] = network.fields[i], states[chain, i]
+        for i in range(0 if tabulated else n):
+            _add_row(network, i, spins[i], inputs)
         for start in range(0, n_moves, BATCH):
             count = min(BATCH, n_moves - start)
-            draw_moves(
-                keys[chain], first_move + start, count, len(units), gibbs, choices, thresholds
-            )
-            for k in range(count):
-                if left == 0:
-                    stage, left, beta = stage + 1, moves_per_beta, betas[stage]
-                left -= 1
-                unit = units[choices[k]]
-                if beta * twice[unit] * inputs[0, unit] < thresholds[0, k]:
-                    twice[unit] = -twice[unit]
-                    _add_row(network, np.int64(unit), twice[unit], inputs)
-                    if flips.shape[1]:
-                        flips[chain, start + k] = unit
+            _draw_moves(keys[chain], first_move + start, count, units, gibbs, moves)
+            for stage in range(start // moves_per_beta, (start + count - 1) // moves_per_beta + 1):
+                begin = stage * moves_per_beta - start
+                for k in range(max(begin, 0), min(begin + moves_per_beta, count)):
+                    moves.betas[np.uint64(k)] = betas[stage]
+            record = flips[chain, start:] if flips.shape[1] else unread
+            if tabulated:
+                _move_by_table(energies, spins, moves, count, record)
+            else:
+                _move_by_inputs(network, inputs, spins, moves, count, record)
         for i in range(n):
-            states[chain, i] = twice[i] / 2
+            states[chain, i] = spins[i]
+
+
+def _suits_a_table(network: Network, betas: Array, n_moves: int) -> bool:
+    """Whether a table repays its making, and ticks can hold every energy and threshold finely."""
+    n = len(network.fields)
+    if n > MAX_TABULATED or n_moves < 2**n / 4 or not 1e-5 < betas.min() <= betas.max() < 1e3:
+        return False
+    return bool(np.abs(network.couplings).sum() + np.abs(network.fields).sum() < 2**60 / _TICKS)
 
 
 def run_chains(
@@ -140,11 +203,12 @@ def run_chains(
     units = np.array(np.arange(n_units) if free is None else free, dtype=np.uint32)
     betas, n_moves = np.array(betas, dtype=float), len(betas) * moves_per_beta
     flips = np.full((n_chains, n_moves * record), n_units, dtype=np.uint32)
+    tabulated = _suits_a_table(network, betas, n_chains * n_moves)
     n_parts = n_chains if n_chains * n_moves > THREAD_WORK else 1
 
     def work(first: int, stop: int) -> None:
         part = slice(n_chains * first // n_parts, n_chains * stop // n_parts)
-        settings = betas, int(moves_per_beta), gibbs, int(first_move)
+        settings = betas, int(moves_per_beta), gibbs, int(first_move), tabulated
         _run(network, states[part], keys[part], units, *settings, flips[part])
 
     if len(units):

@@ -21,7 +21,7 @@ def _states_at(coefficients: Array, edges: Array, quantiles: Array, states: Arra
     n = coefficients.shape[1] - 1
     m = len(coefficients) - 1 - n
     t = workspace(n, m)
-    plan = tabulate(t, coefficients, n, m, np.bool_(False))
+    plan = tabulate(t, coefficients, n, m, np.bool_(True), np.bool_(False))
     weights, last = t.weight.ravel(), plan.n_rows * LANES - 1
     block, state, scale, reached = -1, 0, 0.0, 0.0
     for d in range(len(quantiles)):

@@ -169,8 +169,8 @@ def monte_carlo(
     bottom[0, 1].set_yscale("log")
     _plane(bottom[1, 1], runs, noisy_fits.J_true.iloc[0], ends=False)
     for (rows, style), colour in zip(series(jitter), [BLUE, VERMILION, GREEN] * 4, strict=False):
-        style.update(color=colour, fillstyle="none")
-        curve = band(bottom[1, 0], rows, "monte_carlo_samples", "spread", **style)
+        line: dict[str, Any] = style | {"color": colour, "fillstyle": "none"}
+        curve = band(bottom[1, 0], rows, "monte_carlo_samples", "spread", **line)
     half_slope(bottom[1, 0], curve)
     bottom[1, 0].set(
         xscale="log", yscale="log", xlabel="Samples per step $M$", ylabel="Spread of the weights"
