@@ -32,6 +32,7 @@ SETTINGS = {
     "tuning": STAGE | {"shift": 0.5},
     "components": [4],
     "logistic_pca": STAGE,
+    "belief_net": STAGE | {"sizes": [5, 5], "steps": 1},
 }
 
 

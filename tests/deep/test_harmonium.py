@@ -63,6 +63,14 @@ def test_mean_and_variance_are_the_cumulants_derivatives_and_the_draws_moments(u
     np.testing.assert_allclose(draws.var(axis=0, dtype=float), units.variance(mean), atol=0.03)
 
 
+def test_many_bits_are_independent_and_keep_to_certain_chances():
+    rng, chances = np.random.default_rng(0), np.tile(np.float32([0, 1, 0.5, 0.5]), (50_000, 1))
+    first, second = BINARY.draw(chances, rng), BINARY.draw(chances, rng)
+    assert (first[:, :2] == [0, 1]).all()
+    series = [first[1:, 2], first[1:, 3], first[:-1, 2], second[1:, 2]]
+    np.testing.assert_allclose(np.corrcoef(series), np.eye(4), atol=0.018)
+
+
 def test_the_logistic_holds_at_any_input():
     x = np.array([-3e38, -200, -9, 0, 9, 200, 3e38], np.float32)
     np.testing.assert_allclose(BINARY.activate(x.copy()), expit(x), atol=1e-7)
@@ -118,7 +126,7 @@ def test_a_machine_converts_to_the_same_distribution_and_back():
     np.testing.assert_allclose(model.to_machine().parameters, machine.parameters)
 
 
-@pytest.mark.parametrize("shape", [(17, 33, 129), (40, 700, 531), (300, 16, 128)])
+@pytest.mark.parametrize("shape", [(64, 64, 64), (70, 700, 531), (300, 65, 127), (5, 70, 63)])
 def test_the_sparse_product_matches_blas(shape):
     rng = np.random.default_rng(0)
     n, k, m = shape

@@ -33,9 +33,10 @@ figures:
       an autoencoder with a linear code, and fine-tuned by backpropagation with Adam and a cosine
       decay. Every method trains on the curves and their mirror images. (a) The first ten test
       curves and their reconstructions, with the mean squared error per test image at the right.
-      The last strip shows draws from the stack, before unrolling. (b) The same fine-tuning from
-      pretrained and from random weights, one run each, on the first 2,000 test curves. The level
-      lines are the linear codes, with the larger code below.
+      The last two strips are draws from stacks: from the one that was unrolled, which is trained to
+      reconstruct and is a poor generator, and from a 784-200-400 stack trained by persistent CD.
+      (b) The same fine-tuning from pretrained and from random weights, one run each, on the first
+      2,000 test curves.
   real_autoencoder:
     draw: boltzscape.figures.real.autoencoder:draw
     reads: [studies/mnist_autoencoder, studies/faces_autoencoder]

@@ -1,7 +1,10 @@
 curves_autoencoder:
   type: object
   additionalProperties: false
-  required: [held_out, n_train, n_test, pen, sizes, starts, pretraining, tuning, components, logistic_pca]
+  required: [
+    held_out, n_train, n_test, pen, sizes, starts, pretraining, tuning, components, logistic_pca,
+    belief_net,
+  ]
   properties:
     held_out: &held_out {enum: [test, validation]}
     n_train: {$ref: "#/$defs/count"}
@@ -29,6 +32,11 @@ curves_autoencoder:
       uniqueItems: true
       items: {type: integer, minimum: 1, maximum: 625}
     logistic_pca: *tuning
+    belief_net:
+      type: object
+      additionalProperties: false
+      required: [sizes, epochs, batch_size, rate, steps]
+      properties: {sizes: *sizes, epochs: *count, batch_size: *count, rate: *rate, steps: *count}
 
 mnist_autoencoder:
   type: object

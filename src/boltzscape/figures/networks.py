@@ -21,14 +21,15 @@ _BASELINES: dict[str, dict[str, Any]] = {
 }
 _NAMES = {
     "data": "test images",
-    "draws": "drawn from the stack",
-    "unrolled": "before fine-tuning",
     "pretrained": "autoencoder",
     "random": "without pretraining",
-    "pca": "PCA",
+    "unrolled": "before fine-tuning",
     "logistic_pca": "logistic PCA",
+    "pca": "PCA",
+    "draws": "draws: pretraining stack",
+    "belief_net": "draws: PCD stack",
 }
-_ORDER = ["data", "pretrained", "random", "unrolled", "logistic_pca", "pca", "draws"]
+_ORDER = list(_NAMES)
 GAP = 2
 
 
@@ -53,7 +54,7 @@ def reconstructions(ax: Axes, table: pd.DataFrame, side: int, **image: Any) -> N
     centres = mosaic(ax, list(rows.images), side, **image)
     ax.set_yticks(centres, [_name(row.key, row.components) for row in rows.itertuples()])
     errors = ax.secondary_yaxis("right")
-    labels = ["" if math.isnan(error) else _figure(error) for error in rows.test_error]
+    labels = ["" if math.isnan(error) else f"{error:#.3g}".rstrip(".") for error in rows.test_error]
     errors.set_yticks(centres, ["error", *labels[1:]])
     errors.spines[:].set_visible(False)
     errors.tick_params(length=0)
@@ -63,12 +64,24 @@ def error_curves(ax: Axes, table: pd.DataFrame) -> None:
     """The autoencoders' errors during fine-tuning, against the levels of the linear codes."""
     for row in table[table.method == "autoencoder"].itertuples():
         ax.plot(row.curve, **STARTS[row.start])
-    for method, line in _BASELINES.items():
-        rows = table[table.method == method]
-        for k, row in enumerate(rows.itertuples()):
-            label = f"{_NAMES[method]} ({', '.join(map(str, rows.components))})"
-            ax.axhline(row.test_error, linewidth=0.9, label=None if k else label, **line)
+    for row in table[table.method.isin(_BASELINES)].itertuples():
+        line, name = _BASELINES[row.method], _name(row.method, row.components)
+        ax.axhline(row.test_error, linewidth=0.9, **line)
+        above = row.method == "pca"
+        ax.annotate(
+            name,
+            (1 if above else 0.72, row.test_error),
+            (0, 1 if above else -2),
+            xycoords=ax.get_yaxis_transform(),
+            textcoords="offset points",
+            color=line["color"],
+            fontsize=7,
+            ha="right",
+            va="bottom" if above else "top",
+        )
     epoch_axes(ax, "squared error per test image")
+    # A random start's first point may lie far above, and would squeeze all the rest.
+    ax.set_ylim(0.85 * table.test_error.min(), 1.3 * table.test_error.max())
 
 
 def epoch_axes(ax: Axes, ylabel: str) -> None:
@@ -83,7 +96,3 @@ def epoch_axes(ax: Axes, ylabel: str) -> None:
 
 def _name(key: str, components: Any) -> str:
     return _NAMES[key] if pd.isna(components) else f"{_NAMES[key]} ({components})"
-
-
-def _figure(error: float) -> str:
-    return f"{error:.2f}" if error < 20 else f"{error:.1f}"

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 from boltzscape.errors import InputError, require_count
 from boltzscape.learning.contrastive import Estimator, Phase, contrast, model_phase, start_chains
@@ -95,7 +96,9 @@ def train_machine(
     if callback:
         watch = replace(watch, callback=lambda epoch, model: callback(epoch, machine(model)))
     prior = SpinPrior(float(penalty) / n_rows, bool(fields))
-    return machine(train_harmonium(model, rows, training, rng, watch, prior).model)
+    # BLAS rounds differently on more threads, and chains would make much of the difference.
+    with threadpool_limits(1, "blas"):
+        return machine(train_harmonium(model, rows, training, rng, watch, prior).model)
 
 
 @dataclass(frozen=True)

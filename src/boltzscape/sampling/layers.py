@@ -18,6 +18,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from boltzscape.errors import InputError, require_choice, require_count
 from boltzscape.machine import Array
+from boltzscape.sampling.bits import draw_bits
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,7 @@ class Units:
             return means + rng.standard_normal(means.shape, dtype=means.dtype)
         if self.copies > 1:
             return rng.binomial(self.copies, means / self.copies).astype(means.dtype)
-        uniform = rng.random(means.shape, dtype=means.dtype)
-        return np.less(uniform, means, out=uniform)
+        return draw_bits(means, rng)
 
     def variance(self, means: Array) -> Array:
         """A″(x), given the means. It is also the slope of the mean."""
@@ -96,9 +96,11 @@ class Units:
                 f"rows must have shape (n, {width or 'n_units'}), with at least one row and each "
                 f"image flattened; got {array.shape}."
             )
-        if not missing and np.isnan(array.min()):
-            raise InputError("rows hold NaN. Fill in or drop the missing cells first.")
-        low, high = np.fmin.reduce(array, axis=None), np.fmax.reduce(array, axis=None)
+        low, high = array.min(), array.max()
+        if np.isnan(low):
+            if not missing:
+                raise InputError("rows hold NaN. Fill in or drop the missing cells first.")
+            low, high = np.fmin.reduce(array, axis=None), np.fmax.reduce(array, axis=None)
         if np.isinf(low) or np.isinf(high):
             raise InputError(f"rows hold a value that is infinite in {array.dtype}.")
         if self.kind != "gaussian" and (low < 0 or high > self.copies):

@@ -3,20 +3,35 @@
 import numpy as np
 import pandas as pd
 
+from boltzscape.deep.stack import pretrain
 from boltzscape.experiments.lecture.curves import control_points, draw_curves, with_mirror_images
-from boltzscape.experiments.networks import compare_autoencoders
+from boltzscape.experiments.networks import compare_autoencoders, watch
 from boltzscape.experiments.task import Task
+from boltzscape.learning.contrastive import Estimator
+from boltzscape.learning.minibatch import Training
+from boltzscape.learning.stochastic import Adam
 from boltzscape.sampling.layers import BINARY
 
 _SHOWN = 10
 
 
 def curves(task: Task) -> pd.DataFrame:
-    """The table of `compare_autoencoders`. Every method trains on the curves' mirror images too."""
+    """The table of `compare_autoencoders`. Every method trains on the curves' mirror images too.
+
+    A last row, "belief_net", has draws from a second stack, which is made for sampling: persistent
+    chains train it, and its top layer is wide.
+    """
     settings = task.settings
     train, test = (
         draw_curves(control_points(settings[size], task.rng(part)), settings["pen"])
         for size, part in [("n_train", "train"), ("n_test", settings["held_out"])]
     )
-    shown = np.arange(_SHOWN)
-    return compare_autoencoders(task, with_mirror_images(train), test, shown, BINARY, _SHOWN)
+    train = with_mirror_images(train)
+    table = compare_autoencoders(task, train, test, np.arange(_SHOWN), BINARY, n_draws=_SHOWN)
+
+    net, rng = settings["belief_net"], task.rng("belief net")
+    estimator, optimiser = Estimator("pcd", net["steps"]), Adam(net["rate"], momentum=0.5)
+    training = Training(net["epochs"], net["batch_size"], estimator, optimiser)
+    stack = pretrain(train, net["sizes"], BINARY, BINARY, training, rng, watch(task, "belief_net"))
+    draws = {"method": "belief_net", "images": stack.sample(_SHOWN, seed=rng, means=True).ravel()}
+    return pd.concat([table, pd.DataFrame([draws])], ignore_index=True)

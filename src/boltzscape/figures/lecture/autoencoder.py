@@ -8,9 +8,9 @@ from boltzscape.figures.style import letter, panels
 
 
 def draw(curves: pd.DataFrame) -> Figure:
-    figure, (images, errors) = panels(1, 2, height=3.2, width_ratios=[1.7, 1])
+    figure, (images, errors) = panels(1, 2, height=2.75, width_ratios=[1.25, 1])
     reconstructions(images, curves, 28, cmap="gray", vmin=0, vmax=1)
     error_curves(errors, curves)
-    errors.legend(loc="upper center", bbox_to_anchor=(0.4, -0.17), ncols=2, columnspacing=1)
+    errors.legend(loc="lower left")
     letter([images, errors], "Reconstructions (code units)", "What pretraining buys")
     return figure

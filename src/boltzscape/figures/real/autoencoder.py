@@ -14,7 +14,6 @@ def draw(digits: pd.DataFrame, faces: pd.DataFrame) -> Figure:
     for ax, table in zip(axes[:, 1], (digits, faces), strict=True):
         error_curves(ax, table)
         ax.set_ylabel("squared error per image")
-        ax.legend(loc="best")
     shifted = f"MNIST, shifted (s.d. {digits['shift'].max():g} px)"
     letter(axes, "MNIST (code units)", shifted, "Faces of unseen people, less the mean", "Faces")
     return figure
