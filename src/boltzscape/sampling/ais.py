@@ -70,6 +70,7 @@ def ais(
     tolerance: float = 0.05,
     n_chains: int = 128,
     max_steps: int = 20_000,
+    scouts: bool = True,
     seed: Seed = 0,
     progress: Callable[[Iterable[int]], Iterable[int]] = iter,
 ) -> LogPartition:
@@ -77,9 +78,10 @@ def ais(
 
     Args:
         rows: Data that the machine describes, coded as for `log_prob`. The base takes their means.
-            Without rows it takes those of a short run from uniform spins.
+            Without rows it is uniform or, if a short run finds that poor, takes that run's means.
         n_chains: The number of chains from each base.
         max_steps: The most temperatures in one run.
+        scouts: Whether to look for missed modes. Without, this is plain AIS.
         progress: Wraps the range of each run's legs, as `tqdm` does.
     """
     require_count("n_chains", n_chains, least=16)
@@ -89,7 +91,7 @@ def ais(
     rng, bridge = np.random.default_rng(seed), bridge_to(machine)
     spins = None if rows is None else as_spins(rows, machine.n_visible)
     bases = [_first_base(machine, bridge, spins, rng)]
-    modes = _scout(bridge, bases[0], rng)
+    modes = _scout(bridge, bases[0], rng) if scouts else []
     n_steps, shares = min(FIRST_STEPS, max_steps), np.ones(N_LEGS)
     while True:
         steps = _shared_out(n_steps, shares)
@@ -100,11 +102,15 @@ def ais(
             bases.append(mode)
             runs.append(_run(bridge, mode, steps, n_chains, rng, progress))
         log_z, weights = _pooled(runs)
-        error = float(np.sqrt(weights.var(axis=1, ddof=1).sum() * n_chains))
         masses = weights.sum(axis=1)
-        spread = np.sqrt(masses @ [_upper_variance(run.log_weights) for run in runs])
-        # The error of log-normal weights, which a lucky sample of them does not flatter.
-        excess = (max(error, spread / np.sqrt(n_chains)) / max(tolerance, 1e-9)) ** 2
+        variances = [_upper_variance(run.log_weights) for run in runs]
+        # Where several modes were missed, more may be, so the first base must do well by itself.
+        spread = np.sqrt(max(masses @ variances, variances[0] * (len(bases) > 2)))
+        # A sample that lacks the rare large weights has too small a variance, as well as too
+        # small a mean. So the error is no less than that of log-normal weights with this spread.
+        log_normal = np.sqrt(np.expm1(min(spread, MAX_SPREAD) ** 2) / n_chains)
+        error = max(_standard_error(weights), float(log_normal))
+        excess = (error / max(tolerance, 1e-9)) ** 2
         if n_steps == max_steps or (excess <= 1 and spread <= MAX_SPREAD and mode is None):
             break
         shares = np.sqrt(steps * (masses @ [run.gains.var(axis=1) for run in runs]))
@@ -130,8 +136,10 @@ def _first_base(
     if not (machine.block("f").any() or machine.block("b").any()):
         return uniform  # s and −s are equally likely, and any other base would favour one.
     if spins is None or not len(spins):
-        states = _run(bridge, uniform, np.full(N_LEGS, 10), 128, rng).states
-        return base_for(states.mean(axis=0), margin=0.01)
+        pilot = _run(bridge, uniform, np.full(N_LEGS, 10), 128, rng)
+        if _upper_variance(pilot.log_weights) < 1:
+            return uniform  # It serves, and it starves no light mode of chains.
+        return base_for(pilot.states.mean(axis=0), margin=0.01)
     visible = spins.sum(axis=0) / np.maximum(np.count_nonzero(spins, axis=0), 1)
     some = spins[rng.integers(len(spins), size=1000)]
     hidden = np.tanh(np.where(some, some, visible) @ machine.J + machine.block("b")).mean(axis=0)
@@ -179,6 +187,11 @@ def _pooled(runs: list[_Run]) -> tuple[float, Array]:
     return float(total - np.log(logs.shape[1])), np.exp(logs - total)
 
 
+def _standard_error(weights: Array) -> float:
+    """Of log Z, given `_pooled` weights. Each base is a stratum."""
+    return float(np.sqrt(weights.var(axis=1, ddof=1).sum() * weights.shape[1]))
+
+
 def _scout(bridge: Bridge, base: Array, rng: np.random.Generator) -> list[Array]:
     """Bases on the modes that quenched chains find, likely heavy ones first.
 
@@ -210,14 +223,15 @@ def _missed(
     """A mode where far more chains should have ended than did, by a short run from the mode."""
     log_z, weights = _pooled(runs)
     bases, states = [run.base for run in runs], np.vstack([run.states for run in runs])
-    least, n_probed = 5 * (weights**2).sum(), 0  # The share that five chains would carry.
+    least, n_probed = min(_standard_error(weights) / 2, 0.02), 0  # A lighter mode does no harm.
     for mode in modes:
-        seen = weights.ravel() @ np.exp(_log_shares([mode, *bases], states)[0])
+        inside = np.exp(_log_shares([mode, *bases], states)[0])
+        seen = min(weights.ravel() @ inside, inside.mean())
         if seen > 0.2 or any(mode is base for base in bases):
             continue
         probe = _run(bridge, mode, 1 + steps // 8, PROBE_CHAINS, rng)
         logs = probe.log_weights + _log_shares([mode, *bases], probe.states)[0]
-        if np.median(logs) - log_z > np.log(2 * seen + min(least, 0.1)):
+        if np.median(logs) - log_z > np.log(2 * seen + least + 1e-9):
             return mode
         if (n_probed := n_probed + 1) == N_PROBED:
             break

@@ -1,0 +1,58 @@
+"""Averages at unit temperature with some units clamped, by annealing or by mean field."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from boltzscape.errors import InputError, require_count
+from boltzscape.exact.states import checked_temperatures
+from boltzscape.machine import Array
+from boltzscape.sampling.clamping import filled, sweep_free
+from boltzscape.sampling.flips import Network
+
+METHODS = ("exact", "annealing", "mean_field")
+
+
+@dataclass(frozen=True)
+class Settling:
+    """How a network comes to equilibrium from a random state.
+
+    Attributes:
+        hot: The first temperature, which falls to 1 by a constant factor.
+        cooling_sweeps: The number of sweeps that the fall takes.
+        sweeps: Further sweeps at T = 1. Annealing averages over them; mean field takes the last.
+    """
+
+    hot: float = 2.0
+    cooling_sweeps: int = 10
+    sweeps: int = 10
+
+    def __post_init__(self) -> None:
+        checked_temperatures([self.hot])
+        require_count("cooling_sweeps", self.cooling_sweeps)
+        require_count("sweeps", self.sweeps, least=1)
+
+    @cached_property
+    def betas(self) -> Array:
+        return np.geomspace(1 / self.hot, 1, self.cooling_sweeps)
+
+
+def require_settling(value: object) -> None:
+    if not isinstance(value, Settling):
+        raise InputError(f"settling must be like Settling(hot=2.0); got {value!r}.")
+
+
+def settled(
+    network: Network, clamps: Array, method: str, settling: Settling, rng: np.random.Generator
+) -> Iterator[Array]:
+    """Yield the (n, n_units) states to average over. `clamps` is int8, with 0 for a free unit."""
+    free = clamps == 0
+    states = filled(clamps, rng).astype(float)
+    noise = rng if method == "annealing" else None
+    sweep_free(network, states, free, settling.betas, noise)
+    for sweep in range(1, 1 + settling.sweeps):
+        sweep_free(network, states, free, np.ones(1), noise)
+        if noise is not None or sweep == settling.sweeps:
+            yield states.copy()
