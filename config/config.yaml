@@ -4,6 +4,10 @@ seed: 0           # The master seed.
 output: .         # results/ and figures/ go below this folder.
 data_folder: ""   # Outside data for the target `real`; if empty, $BOLTZSCAPE_DATA, or else data/.
 
+# Your own files, for the target `user_fits`. Each entry has `data`, and any options of
+# `boltzscape fit`, as in: [{data: votes.csv, hidden: 2}, {data: cells.mat, variable: spikes}]
+user_fits: []
+
 # The standard setup (section 2.3). An experiment lists only what it changes, and runs every
 # combination of its lists. A "unit" is 1/√(No·Nh).
 defaults:

@@ -1,9 +1,12 @@
+import os
+import re
 import sys
 
 from snakemake.settings.types import DeploymentMethod
 
+from boltzscape.cli.fit import FILES
 from boltzscape.errors import InputError
-from boltzscape.pipeline.files import read_yaml
+from boltzscape.pipeline.files import PACKAGE, read_yaml
 from boltzscape.pipeline.orders import write_orders
 from boltzscape.pipeline.plan import FAMILIES, Plan
 from boltzscape.pipeline.resources import memory, minutes
@@ -27,6 +30,7 @@ if workflow.is_main_process:
 
 in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 PYTHON = "python" if in_conda else sys.executable
+os.environ.update(BOLTZSCAPE_PACKAGE=str(PACKAGE))  # For envs/rules.post-deploy.sh.
 ENVIRONMENT = "../../envs/rules.yaml"
 JOB = "{params.python:q} -m boltzscape.pipeline.job {input.order:q} --outputs {output:q}"
 READING = f"{JOB} --tables {{input.tables:q}}"
@@ -41,6 +45,7 @@ wildcard_constraints:
     study="|".join(plan.studies),
     verdicts="|".join(plan.verdicts) or "(?!)",
     figure="|".join(plan.figures),
+    fit="|".join(map(re.escape, plan.user_fits)) or "(?!)",
     page="README|beyond|lecture|real",
 
 
@@ -69,6 +74,14 @@ def study_resource(key, default):
 
 def study_inputs(wildcards):
     return plainly(plan.study_inputs, wildcards.study)
+
+
+def user_fit_inputs(wildcards):
+    return plainly(plan.user_fit_inputs, wildcards.fit)
+
+
+def user_fit_files(name):
+    return [plan.path("results", "user_fits", name, file) for file in FILES]
 
 
 def figure_inputs(wildcards):

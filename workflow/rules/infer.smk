@@ -39,3 +39,23 @@ rule gather:
         python=PYTHON,
     shell:
         f"{READING} {LOGGED}"
+
+
+rule fit_user_data:
+    """Run `boltzscape fit` on one of the user's files."""
+    input:
+        unpack(user_fit_inputs),
+    output:
+        user_fit_files("{fit}"),
+    log:
+        log_file("user_fits/{fit}"),
+    conda:
+        ENVIRONMENT
+    threads: 2
+    resources:
+        mem_mb=lambda w, attempt: 2000 * attempt,
+        runtime=lambda w, attempt: 30 * attempt,
+    params:
+        python=PYTHON,
+    shell:
+        f"{JOB} --files {{input.data:q}} --threads {{threads}} {LOGGED}"

@@ -2,11 +2,31 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: The workflow's settings. config/config.yaml explains each key.
 type: object
 additionalProperties: false
-required: [seed, output, data_folder, defaults, experiments, studies]
+required: [seed, output, data_folder, user_fits, defaults, experiments, studies]
 properties:
   seed: {type: integer, minimum: 0}
   output: {type: string, pattern: "^[^{}]+$"}
   data_folder: {type: string}
+  user_fits:
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [data]
+      properties:
+        data: {type: string, minLength: 1}
+        name: {type: string, pattern: "^\\w[\\w.-]*$"}
+        hidden: {anyOf: [{const: auto}, {$ref: "#/$defs/whole"}, {type: string, pattern: "^[0-9]+$"}]}
+        penalty:
+          anyOf: [{const: auto}, {type: number, minimum: 0}, {type: string, pattern: "^[0-9.]+(e[-+]?[0-9]+)?$"}]
+        architecture: {$ref: "#/$defs/architecture"}
+        fields: {type: boolean}
+        method: {enum: [exact, cd, pcd, tempering]}
+        starts: {$ref: "#/$defs/count"}
+        coding: {type: string, enum: [pm1, "01", "1"], description: YAML reads a bare 01 as 1.}
+        rows: {enum: [auto, independent, series, grouped]}
+        seed: {$ref: "#/$defs/whole"}
+        # The options for reading a file join these; see boltzscape.io.options.
   defaults:
     $ref: "#/$defs/experiment"
     required: [

@@ -17,6 +17,7 @@ from boltzscape.errors import InputError
 from boltzscape.version import __version__
 
 COMMANDS = {
+    "reproduce": "build the thesis's figures, or other workflow targets, below this folder",
     "fit": "fit a Boltzmann machine to binary data, with a verdict, error bars and a report",
     "score": "give the log-likelihood of data under a fitted model",
     "sample": "draw rows from a fitted model",

@@ -1,12 +1,15 @@
 """Where the workflow's own files are: in the checkout, or inside an installed wheel."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-_PACKAGE = Path(__file__).parent.parent
-ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent.parent
+from boltzscape.io.options import ReadOptions
+
+PACKAGE = Path(__file__).parent.parent
+ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent.parent
 
 
 def read_yaml(path: str | Path) -> Any:
@@ -28,4 +31,6 @@ def schema() -> dict[str, Any]:
     whole: dict[str, Any] = read_yaml(folder / "config.schema.yaml")
     for path in sorted(set(folder.glob("*.schema.yaml")) - {folder / "config.schema.yaml"}):
         whole["properties"]["studies"]["properties"].update(read_yaml(path))
+    options = whole["properties"]["user_fits"]["items"]["properties"]
+    options |= {option.name: {} for option in fields(ReadOptions)}
     return whole

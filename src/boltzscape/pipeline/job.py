@@ -1,6 +1,7 @@
 """The command that every rule runs: python -m boltzscape.pipeline.job ORDER --outputs FILE ..."""
 
 import argparse
+import gc
 import json
 import os
 from collections.abc import Mapping
@@ -37,6 +38,8 @@ def main() -> None:
         os.environ[f"{library}_NUM_THREADS"] = "1"
     os.environ |= {"VECLIB_MAXIMUM_THREADS": "1", "NUMBA_NUM_THREADS": arguments.threads}
 
+    # Searching the imported libraries for garbage, again and again, would double a short job.
+    gc.set_threshold(200_000)
     order = json.loads(arguments.order.read_text())
     names = order.get("reads") or map(str, arguments.tables)
     job = Job(
@@ -49,6 +52,7 @@ def main() -> None:
         arguments.outputs,
     )
     _resolve(f"boltzscape.pipeline.{order['runner']}")(job)
+    gc.freeze()
 
 
 if __name__ == "__main__":

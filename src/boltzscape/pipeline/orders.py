@@ -23,9 +23,12 @@ FIT_KEYS = [
 Order = dict[str, Any]
 
 
-def _order(runner: str, code: str = "", **content: Any) -> Order:
-    """`runner` names a function of this package, and `code` what that function applies."""
-    modules = [f"boltzscape.pipeline.{runner}".partition(":")[0], code.partition(":")[0]]
+def _order(runner: str, code: str = "", *also: str, **content: Any) -> Order:
+    """`runner` names a function of this package, and `code` what that function applies.
+
+    `also` names modules that the code loads by other means than an import statement.
+    """
+    modules = [f"boltzscape.pipeline.{runner}".partition(":")[0], code.partition(":")[0], *also]
     sources = fingerprint(*(name for name in modules if name and source_file(name).is_file()))
     return {"runner": runner, "code": code, "sources": sources, "version": __version__} | content
 
@@ -65,6 +68,11 @@ def _orders(plan: Plan) -> Iterator[tuple[str, Order]]:
         yield name, _order("run_verdicts:verdicts", entry["claims"], **content)
     for name, entry in plan.figures.items():
         yield name, _order("run_figure:figure", entry["draw"], reads=plan.reads(name))
+    for name, entry in plan.user_fits.items():
+        options = {key: value for key, value in entry.items() if key not in ("name", "data")}
+        code = "boltzscape.cli.dispatch:main", "boltzscape.cli.fit"
+        about = {"data": entry["data"], "options": {"seed": seed} | options}
+        yield f"user_fits/{name}", _order("run_fit:fit", *code, about=about)
     for family in FAMILIES:
         entries = {name: plan.figures[name] for name in plan.members(family)}
         figures = [[name, entry["title"], entry["caption"]] for name, entry in entries.items()]

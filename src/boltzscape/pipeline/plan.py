@@ -8,7 +8,7 @@ from typing import Any
 from boltzscape.errors import InputError
 from boltzscape.experiments.grid import DATA_AXES, FIT_AXES
 from boltzscape.pipeline.files import catalogue
-from boltzscape.pipeline.settings import Config, experiment_settings
+from boltzscape.pipeline.settings import Config, experiment_settings, fit_name
 
 FAMILIES = {"thesis": "fig_", "beyond": "beyond_", "lecture": "lecture_", "real": "real_"}
 
@@ -23,6 +23,7 @@ class Plan:
         self.experiments = {
             name: experiment_settings(config, name) for name in config["experiments"]
         }
+        self.user_fits = {fit_name(entry): entry for entry in config["user_fits"]}
         self.figures = entries["figures"] | {
             f"experiment_{name}": {
                 "draw": "boltzscape.figures.experiment:draw",
@@ -95,6 +96,12 @@ class Plan:
     def study_inputs(self, name: str) -> dict[str, Any]:
         files = [self._data_file(file) for file in self.studies[name].get("files", [])]
         return self.inputs(f"studies/{name}") | {"files": files}
+
+    def user_fit_inputs(self, name: str) -> dict[str, str]:
+        path = Path(self.user_fits[name]["data"]).expanduser()
+        if not path.is_file():
+            raise InputError(f"user_fits: there is no file {path}.")
+        return {"order": self.order(f"user_fits/{name}"), "data": path.as_posix()}
 
     def _data_file(self, name: str) -> str:
         folder = self.config["data_folder"] or os.environ.get("BOLTZSCAPE_DATA") or "data"

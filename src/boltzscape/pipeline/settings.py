@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -12,10 +13,12 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 
 from boltzscape.errors import InputError
+from boltzscape.io.options import ReadOptions
 from boltzscape.pipeline.feasibility import impossibilities
 from boltzscape.pipeline.files import schema
 
 Config = dict[str, Any]
+_YAML_WORDS = {True: "yes", False: "no"}  # As keys, YAML reads these words as booleans.
 
 
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Config:
@@ -39,7 +42,8 @@ def _as_declared(value: Any, rule: Mapping[str, Any], definitions: Mapping[str, 
     if isinstance(value, Mapping):
         others = rule.get("additionalProperties") or {}
         rules = rule.get("properties", {})
-        return {k: _as_declared(v, rules.get(k, others), definitions) for k, v in value.items()}
+        named = {_YAML_WORDS.get(k, k) if isinstance(k, bool) else k: v for k, v in value.items()}
+        return {k: _as_declared(v, rules.get(k, others), definitions) for k, v in named.items()}
     if kind == "array":
         values = value if isinstance(value, list) else [value]
         return [_as_declared(each, rule.get("items") or {}, definitions) for each in values]
@@ -82,6 +86,11 @@ def experiment_settings(config: Config, name: str) -> Config:
     return merge(config["defaults"], config["experiments"][name])
 
 
+def fit_name(entry: Config) -> str:
+    """The folder of an entry of `user_fits`: its `name`, or else its file's stem."""
+    return str(entry.get("name") or re.sub(r"\W+", "_", Path(entry["data"]).stem))
+
+
 def _changes(config: Config, base: Config) -> Config:
     """The changed settings that could alter a table or figure of the base config."""
     changed = {"seed": config["seed"]} if config["seed"] != base["seed"] else {}
@@ -107,6 +116,14 @@ def checked_config(base: Config, overrides: Mapping[str, Any]) -> Config:
     for name in [] if complaints else config["experiments"]:
         found = impossibilities(experiment_settings(config, name))
         complaints += [f"experiments.{name}.{text}" for text in found]
+    for entry in [] if complaints else config["user_fits"]:
+        try:
+            ReadOptions.of({key: entry[key] for key in entry.keys() & vars(ReadOptions())})
+        except InputError as error:
+            complaints.append(f"user_fits: {error}")
+    names = [] if complaints else [fit_name(entry) for entry in config["user_fits"]]
+    for name in {name for name in names if names.count(name) > 1}:
+        complaints.append(f"user_fits: two entries would write to {name}. Give each a `name`.")
     if complaints:
         raise InputError("\n  ".join(["The config is not valid:", *sorted(set(complaints))]))
 

@@ -1,0 +1,153 @@
+"""Each piece of work beside its peer, with the check that both give the same answer."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import baselines
+import numpy as np
+
+import boltzscape as bs
+from boltzscape.exact.likelihood import Likelihood
+from boltzscape.learning.ascent import Schedule, ascend
+from boltzscape.learning.contrastive import Estimator
+from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
+from boltzscape.learning.stochastic import Momentum
+from boltzscape.machine import Array, Machine
+from boltzscape.patterns import count_patterns
+from boltzscape.sampling.annealing import anneal, cooling
+
+
+def to_rounding(ours: Any, theirs: Any) -> bool:
+    return bool(np.allclose(ours, theirs, rtol=1e-9, atol=1e-7))
+
+
+def same_mean(ours: Array, theirs: Array) -> bool:
+    """Within four standard errors."""
+    error = np.sqrt(ours.var() / len(ours) + theirs.var() / len(theirs))
+    return bool(abs(ours.mean() - theirs.mean()) <= 4 * error + 1e-9)
+
+
+class Race(NamedTuple):
+    ours: Callable[[], Any]
+    peers: list[Callable[[], Any]]  # Ways to run the peer; its fastest counts.
+    agree: Callable[[Any, Any], bool] = to_rounding
+
+
+class Contest(NamedTuple):
+    work: str
+    peer: str
+    target: float
+    prepare: Callable[[], Race]
+
+
+def log_partition(peer: str, shape: tuple[int, int]) -> Race:
+    machine = Machine.random(*shape, g=3, fields=True)  # Fields rule out our halving of the states.
+    theirs: Callable[[], float] = partial(baselines.numpy_log_partition, machine)
+    if peer == "rbms":
+        theirs = baselines.rbms_log_partition(machine)
+    return Race(lambda: bs.log_partition(machine), [theirs])
+
+
+def moments(shape: tuple[int, int]) -> Race:
+    machine = Machine.random(*shape, g=3, fields=True)
+    return Race(
+        lambda: bs.model_moments(machine), [baselines.jax_moments(machine, n) for n in (1, 256)]
+    )
+
+
+def hessian(shape: tuple[int, int]) -> Race:
+    machine = Machine.random(*shape, g=2, fields=True)
+    rows = bs.sample(machine, 1000)
+    return Race(lambda: bs.hessian(machine, rows), [baselines.jax_hessian(machine, rows)])
+
+
+def ising_fit(n: int) -> Race:
+    teacher = Machine.random(n, architecture="ising", g=2, fields=True)
+    rows, origin = bs.sample(teacher, 10_000), teacher.with_parameters(0 * teacher.parameters)
+    return Race(
+        lambda: bs.learn(origin, rows).machine.parameters, [lambda: baselines.numpy_ising_fit(rows)]
+    )
+
+
+def ascent() -> Race:
+    teacher, start, n_steps = Machine.random(10, 2), Machine.random(10, 2, seed=1), 1000
+    rows = bs.sample(teacher, 100_000, "metropolis")
+    likelihood = Likelihood(teacher.layout, count_patterns(rows))
+    return Race(
+        lambda: ascend(likelihood, start.parameters, Schedule(0.5, n_steps, 0)).theta,
+        [lambda: baselines.per_sample_ascent(start.J, rows, n_steps).ravel()],
+    )
+
+
+def chains(n: int, cooled: bool) -> Race:
+    """A Sherrington–Kirkpatrick glass: 1,000 sweeps at T = 1.5, or cooling to about T = 0.2."""
+    machine = Machine.random(n, architecture="ising", g=np.sqrt((n - 1) / 2))
+    temperatures, n_runs = (
+        cooling(machine, 1000) if cooled else np.full(1000, 1.5),
+        10_000 // n // 2 * 2,
+    )
+    return Race(
+        lambda: anneal(machine, temperatures, n_runs, "metropolis").energies,
+        [baselines.dwave_anneal(machine, temperatures, n_runs)],
+        same_mean,
+    )
+
+
+def pcd_epoch() -> Race:
+    """Both take plain steps of one size, and must then reconstruct the rows equally well."""
+    from scipy.special import expit
+    from sklearn.neural_network import BernoulliRBM
+
+    rng = np.random.default_rng(0)
+    prototypes = rng.random((50, 784)) < 0.15  # As sparse as handwritten digits.
+    rows = (prototypes[rng.integers(50, size=20_000)] ^ (rng.random((20_000, 784)) < 0.02)).astype(
+        np.float32
+    )
+    training = Training(1, 100, Estimator("pcd"), Momentum(0.05, 0.0), "constant", "none")
+    start = start_harmonium(rows, 500)
+    start = type(start)(start.weights, 0 * start.visible_bias, 0 * start.hidden_bias)
+
+    def ours() -> tuple[Array, ...]:
+        model = train_harmonium(start, rows, training).model
+        return model.weights, model.visible_bias, model.hidden_bias
+
+    def theirs() -> tuple[Array, ...]:
+        model = BernoulliRBM(500, learning_rate=0.05, batch_size=100, n_iter=1, random_state=0).fit(
+            rows
+        )
+        return model.components_.T, model.intercept_visible_, model.intercept_hidden_
+
+    def error(W: Array, a: Array, b: Array) -> float:
+        return float(((expit(expit(rows @ W + b) @ W.T + a) - rows) ** 2).mean())
+
+    return Race(ours, [theirs], lambda one, other: abs(error(*one) / error(*other) - 1) < 0.1)
+
+
+_LARGE = {"100×20": (100, 20), "784×16": (784, 16)}
+CONTESTS = [
+    *(
+        Contest(f"log Z, {k}", "NumPy", 20, partial(log_partition, "numpy", s))
+        for k, s in _LARGE.items()
+    ),
+    *(
+        Contest(f"log Z, {k}", "rbms", 100, partial(log_partition, "rbms", s))
+        for k, s in _LARGE.items()
+    ),
+    *(
+        Contest(f"log Z and gradient, {k}", "JAX", 30, partial(moments, s))
+        for k, s in _LARGE.items()
+    ),
+    *(
+        Contest(f"Hessian, {v}×{h}", "JAX", 10, partial(hessian, (v, h)))
+        for v, h in [(10, 3), (40, 8)]
+    ),
+    *(Contest(f"Ising fit, {n} spins", "NumPy", 10, partial(ising_fit, n)) for n in (15, 20)),
+    Contest("1,000 ascent steps, 10×2", "NumPy", 300, ascent),
+    *(
+        Contest(f"{name}, {n} spins", "dwave-samplers", 2, partial(chains, n, name == "Annealing"))
+        for name in ("Metropolis", "Annealing")
+        for n in (12, 200)
+    ),
+    Contest("PCD-1 epoch, 784×500", "scikit-learn", 2, pcd_epoch),
+]

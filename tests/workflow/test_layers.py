@@ -1,0 +1,36 @@
+"""Imports point one way."""
+
+from boltzscape.pipeline.files import PACKAGE
+from boltzscape.sources import imports
+
+LAYERS = [
+    "version errors sources compiled machine limits simd patterns frames",
+    "exact",
+    "sampling",
+    "learning",
+    "analysis deep",
+    "io",
+    "fitting",
+    "experiments claims figures",
+    "pipeline",
+    "cli __main__",
+]
+RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer.split()}
+SHARED = {"boltzscape.io.atomic", "boltzscape.io.archive", "boltzscape.figures.style"}  # Leaves.
+
+
+def edges():
+    for path in PACKAGE.rglob("*.py"):
+        module = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+        if path.stem != "__init__":
+            yield from ((module, other) for other in imports(module) - SHARED)
+
+
+def test_no_module_imports_a_later_layer():
+    assert not [(a, b) for a, b in edges() if RANK[a.split(".")[1]] < RANK[b.split(".")[1]]]
+
+
+def test_figures_and_claims_compute_no_science():
+    readers = ("boltzscape.figures", "boltzscape.claims")
+    allowed = (*readers, "boltzscape.frames", "boltzscape.io.atomic")
+    assert not [(a, b) for a, b in edges() if a.startswith(readers) and not b.startswith(allowed)]
