@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boltzscape.errors import InputError, require_choice
-from boltzscape.fitting.serial import Features, Serial, measure
+from boltzscape.fitting.serial import Serial, measure, spin_features
 from boltzscape.machine import Array
 from boltzscape.patterns import Patterns, distinct_rows
 
@@ -111,7 +111,7 @@ def _question(serial: Serial, n_rows: int) -> str | None:
 
 
 def divide(
-    rows: Array, features: Features, dependence: str, groups: Any, rng: np.random.Generator
+    spins: Array, dependence: str, groups: Any, rng: np.random.Generator, fields: bool = True
 ) -> Blocks:
     """Blocks for the rows: random sets, runs of a series, or whole groups.
 
@@ -119,7 +119,7 @@ def divide(
         AmbiguousRowsError: If `dependence` is "auto" and measuring does not settle it.
     """
     require_choice("dependence", dependence, DEPENDENCES)
-    n, measured = len(rows), dependence == "auto"
+    n, measured = len(spins), dependence == "auto"
     if groups is not None and dependence in ("auto", "grouped"):
         numbers = _group_numbers(groups, n)
         if n_groups := int(numbers.max()):
@@ -129,7 +129,9 @@ def divide(
     if dependence == "grouped":
         raise InputError("Grouped rows need two groups or more: give groups= (--group COLUMN).")
 
-    serial = Serial() if dependence == "independent" else measure(rows, features)
+    serial = (
+        Serial() if dependence == "independent" else measure(spins, spin_features(spins, fields))
+    )
     if measured and (question := _question(serial, n)):
         raise AmbiguousRowsError(
             f"{question}. The error bars depend on why, so say which it is:\n"

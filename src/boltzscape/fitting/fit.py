@@ -172,6 +172,9 @@ def _fit_by_sampling(
         posterior = Posterior(Sample(layout, data, folds.progress), penalty)
         end = Peak(machine.parameters, posterior.height(machine.parameters), STEP_LIMIT)
         judgement = Judge(posterior, [end], folds, afford(layout, data), names).judgement()
+        if judgement.verdict == "peak" and layout.n_hidden:
+            sentence = "Training ended near a peak, but no other start was made to look for rivals."
+            judgement = Judgement.withheld(layout, "unchecked", sentence)
         advice = ' Sampled gradients are noisy, and this model is small enough for method="exact".'
         return _Found(machine, penalty, judgement._replace(explanation=judgement[1] + advice))
     folds.progress.stage("Comparing the model's samples with the data")
@@ -193,7 +196,7 @@ def _notes(found: _Found, samples: Samples, folds: Folds, asked: int | str) -> l
         )
     if found.candidates and found.candidates[-1].n_hidden == layout.n_hidden:
         notes.append("The search ended at its largest model; more hidden units may do better.")
-    if layout.blocks == "Jf":
+    if layout.blocks == "Jf" and not found.candidates:
         notes.append('With no hidden units an RBM has no couplings; architecture="ising" has.')
     if not layout.n_hidden and asked not in (0, "auto", None):
         notes.append(f"An Ising model has no hidden units, so n_hidden={asked} was not used.")

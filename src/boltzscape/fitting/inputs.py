@@ -13,7 +13,6 @@ from threadpoolctl import threadpool_limits
 from boltzscape.errors import InputError, require_count
 from boltzscape.fitting.blocks import Tally, divide
 from boltzscape.fitting.progress import Progress
-from boltzscape.fitting.serial import spin_features
 from boltzscape.fitting.validation import HIDDEN_COUNTS, Folds, Penalty
 from boltzscape.io.options import ReadOptions
 from boltzscape.io.samples import Samples, load_samples
@@ -49,8 +48,8 @@ def make_folds(
     samples: Samples, dependence: str, groups: Any, fields: bool, seed: Seed, progress: Progress
 ) -> Folds:
     progress.stage("Measuring how rows depend on each other")
-    rng, features = generator(seed), spin_features(samples.spins, odd=fields)
-    blocks = divide(samples.spins, features, *assumed(samples, dependence, groups), rng)
+    rng = generator(seed)
+    blocks = divide(samples.spins, *assumed(samples, dependence, groups), rng, fields)
     return Folds(Tally(samples.spins, blocks), rng, progress)
 
 

@@ -101,9 +101,7 @@ def score(
         values, normaliser = log_probs(machine, distinct, rng, bar)
         values = values[index]
         try:
-            blocks = divide(
-                values[:, None], np.transpose, *assumed(samples, dependence, groups), rng
-            )
+            blocks = divide(samples.spins, *assumed(samples, dependence, groups), rng)
         except AmbiguousRowsError:
             blocks = None
     error = math.nan

@@ -49,15 +49,29 @@ def spin_features(spins: Array, odd: bool = True) -> Features:
     some = spins[:: 1 + len(spins) // 4096].astype(np.float32)
     centre = some.mean(axis=0) * odd
     axes = np.linalg.eigh((some - centre).T @ (some - centre))[1][:, -N_COMPONENTS:].T
-    pairs = np.stack(np.triu_indices(spins.shape[1], 1))
-    one, other = pairs[:, :: max(1, -(-pairs.shape[1] // N_PAIRS))]
     first, second = np.triu_indices(len(axes))
+    has_gaps = np.count_nonzero(spins) < spins.size
+    pairs = np.stack(np.triu_indices(spins.shape[1], 1))
+    one, other = pairs[:, :: max(1, -(-pairs.shape[1] // (N_PAIRS * (1 + 3 * has_gaps))))]
+
+    def raw(rows: Array) -> Array:
+        units = np.ascontiguousarray(rows.T)
+        return np.vstack([units, units[one] * units[other]])
+
+    n_units, means = spins.shape[1], np.zeros(0, np.float32)
+    if has_gaps:
+        pieces = map(raw, np.array_split(spins, 1 + len(spins) // 4096))
+        sums, counts = np.sum([[x.sum(axis=1), np.abs(x).sum(axis=1)] for x in pieces], axis=0)
+        means = (sums / np.maximum(counts, 1)).astype(np.float32)
 
     def features(rows: Array) -> Array:
-        units = np.ascontiguousarray(rows.T).astype(np.float32)
-        leading = axes @ (units - centre[:, None])
-        even = [units[one] * units[other], leading[first] * leading[second]]
-        return np.vstack([*even, units, leading] if odd else even)
+        x = raw(rows).astype(np.float32)
+        if has_gaps:  # A gap takes the mean, so that where the gaps lie counts for nothing.
+            x -= means[:, None] * np.abs(x)
+            return np.vstack([x, axes @ x[:n_units]]) if odd else x[n_units:]
+        leading = axes @ (x[:n_units] - centre[:, None])
+        products = leading[first] * leading[second]
+        return np.vstack([x, leading, products] if odd else [x[n_units:], products])
 
     return features
 
@@ -66,10 +80,11 @@ def _binned(rows: Array, features: Features, width: int) -> tuple[Array, Array]:
     """(n_features, n_bins) twice: sums of each standardised feature, and of its square."""
     n = len(rows) // width * width
     origin = features(rows[:: 1 + n // 1024]).mean(axis=1, keepdims=True)
-    step = width * max(1, PIECE // (width * len(origin)))
+    step = width * max(1, PIECE // (width * len(origin) + 1))
     sums, squares = np.empty((2, len(origin), n // width))
     for start in range(0, n, step):
-        x = (features(rows[start : min(start + step, n)]) - origin).reshape(len(origin), -1, width)
+        x = features(rows[start : min(start + step, n)]) - origin
+        x = x.reshape(len(x), x.shape[1] // width, width)
         bins = slice(start // width, (start + step) // width)
         sums[:, bins], squares[:, bins] = np.einsum("fbw->fb", x), np.einsum("fbw,fbw->fb", x, x)
     mean = sums.sum(axis=1, keepdims=True) / n

@@ -178,6 +178,8 @@ class Judge:
             reached = sum(peak.height > peaks[0].height - 0.1 for peak in peaks)
             tally = f", which {reached} of {len(peaks)} starts reached" if peaks[1:] else ""
             sentences.append(f"The fit is at a peak{tally}, and the data determines every weight.")
+            if len(peaks) == 1 and self.layout.n_hidden:
+                sentences.append("One start cannot show whether there are other peaks.")
         if not self.folds.tally.dependence.enough:
             sentences.append("The series is too short for its correlation time.")
             return Judgement.withheld(self.layout, verdict, " ".join(sentences))

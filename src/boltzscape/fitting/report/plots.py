@@ -47,7 +47,7 @@ def weights(matrix: Array, rows: Sequence[str], columns: Sequence[str], symbol: 
 
 def _falling(ax: Axes, values: Array, what: str) -> None:
     ax.plot(np.arange(1, 1 + len(values)), values, markersize=3, **DOTS)
-    ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     ax.set(xlabel="rank", ylabel=what)
 
 
@@ -68,8 +68,9 @@ def spectrum(fit: Fit) -> Figure:
         _plain_powers(ax)
     if couplings is not None:
         what = f"singular value of {'J' if machine.n_hidden else 'W'}"
-        _falling(axes[0, -1], np.linalg.svd(couplings, compute_uv=False), what)
-        axes[0, -1].set_ylim(bottom=0)
+        values = np.linalg.svd(couplings, compute_uv=False)
+        _falling(axes[0, -1], values, what)
+        axes[0, -1].set_ylim(np.array([-0.03, 1.06]) * (values[0] or 1))
     return figure
 
 
@@ -104,7 +105,7 @@ def agreement(checks: Checks) -> Figure:
         span = low.min(), high.max()
         ax.plot(span, span, **style.REFERENCE)
         ax.set(xlim=span, ylim=span, xlabel="data", ylabel="model", title=title)
-        ax.locator_params(nbins=4)
+        ax.locator_params(nbins=5)
     ax = axes[2]
     data, model = (np.where(each.active > 0, each.active, np.nan) for each in checks[:2])
     ax.plot(model, label="model", color=style.BLUE)

@@ -1,0 +1,146 @@
+"""The commands, run as a user would run them."""
+
+import base64
+import json
+import re
+import subprocess
+import sys
+import types
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import boltzscape as bs
+from boltzscape.cli import dispatch, main
+
+NAMES = ["walks", "<script>x</script>", r"$\frac{$", "=1+1", "睡眠", "swims"]
+ROWS = bs.sample(bs.Machine.random(6, 1, 2.0, fields=True, seed=2), 800)
+TABLE = pd.DataFrame(np.where(ROWS > 0, "yes", "no"), columns=NAMES)
+
+
+def strict(text):
+    return json.loads(text, parse_constant=pytest.fail)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("commands")
+    TABLE.to_csv(folder / "data.csv", index=False)
+    TABLE.sort_values(NAMES).to_csv(folder / "sorted.csv", index=False)
+    pd.DataFrame(ROWS + 2).add_prefix("q").to_csv(folder / "coded.csv", index=False)
+    assert main(["fit", str(folder / "data.csv"), "--out", str(folder / "fit")]) == 0
+    return folder
+
+
+@pytest.fixture
+def run(folder, monkeypatch, capsys):
+    def run(line):
+        try:
+            status = main(line.split())
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    monkeypatch.chdir(folder)
+    return run
+
+
+def test_the_folder_holds_the_same_fit_as_python_gives(folder):
+    expected, weights = bs.fit(TABLE), pd.read_csv(folder / "fit/weights.csv")
+    assert bs.load_fit(folder / "fit").machine == expected.machine
+    assert strict((folder / "fit/summary.json").read_text())["n_hidden"] == 1
+    np.testing.assert_allclose(weights.standard_error, expected.standard_errors)
+    assert weights.unit[3] == "'=1+1"
+
+
+def test_the_report_stands_alone_and_keeps_names_as_text(folder):
+    page = (folder / "fit/report.html").read_text(encoding="utf-8")
+    assert "<script" not in page
+    assert "&lt;script&gt;" in page
+    sources = re.findall(r'(?:src|href)="([^"]*)"', page)
+    assert len(sources) == 4
+    drawings = [base64.b64decode(s.removeprefix("data:image/svg+xml;base64,")) for s in sources]
+    assert set(NAMES) <= set(ElementTree.fromstring(drawings[0]).itertext())
+
+
+def test_a_result_is_replaced_only_when_asked(run, folder):
+    first = "fit data.csv --hidden 1 --out again"
+    second = "fit data.csv --architecture ising --coding 01 --out again --json"
+    assert "Verdict" in run(first)[1]
+    status, _, message = run(second)
+    assert (status, bs.load_fit("again").n_hidden) == (2, 1)
+    assert "--overwrite" in message
+    status, out, bar = run(f"{second} --overwrite --progress")
+    assert (status, strict(out)["architecture"]) == (0, "ising")
+    assert "Climbing" in bar
+    weights = pd.read_csv(folder / "again/weights.csv").weight
+    np.testing.assert_allclose(weights[:15], 4 * bs.load_fit("again").machine.parameters[:15])
+
+
+def test_samples_are_in_the_users_words_and_can_be_scored(run):
+    assert "exact" in run("sample fit -n 500 --out drawn.csv")[1]
+    assert set(pd.read_csv("drawn.csv").stack()) == {"yes", "no"}
+    result = strict(run("score fit drawn.csv --json --out values.csv")[1])
+    expected = bs.log_prob(bs.load_fit("fit").machine, bs.read_samples("drawn.csv"))
+    assert result["log_likelihood"] == pytest.approx(expected.mean())
+    np.testing.assert_allclose(pd.read_csv("values.csv").log_likelihood, expected)
+
+
+def test_json_has_null_for_a_withheld_error(run):
+    assert strict(run("score fit sorted.csv --json")[1])["standard_error"] is None
+
+
+def test_compare_on_chosen_units(run):
+    result = strict(run("compare coded.csv --yes 3 --no 1 --columns q0,q1,q2,q3 --json")[1])
+    assert [each["n_parameters"] for each in result["models"]] == [4, 10, 9]
+    assert "rbm - ising" in run("compare data.csv --hidden 1 --penalty 1")[1]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("", "COMMAND"),
+        ("fit absent.csv --out new", "absent.csv"),
+        ("fit data.csv --out data.csv", "not a folder"),
+        ("fit data.csv --out new --hidden two", "whole number"),
+        ("fit data.csv --out new --hidden -1", "0 or more"),
+        ("fit data.csv --out new --penalty nan", "penalty"),
+        ("fit data.csv --out new --hidden 30 --architecture full", "limit is 30"),
+        ("fit data.csv --out new --method pcd", "--hidden"),
+        ("fit coded.csv --out new", "--yes"),
+        ("fit sorted.csv --out new", "--rows independent"),
+        ("score new data.csv", "new"),
+        ("score data.csv data.csv", "not a saved model"),
+        ("score fit coded.csv", "walks"),
+        ("sample fit -n 0 --out new.csv", "1 or more"),
+        ("sample fit -n 5 --out data.csv", "--overwrite"),
+        ("sample fit -n 5 --out new.doc", "suffix"),
+        ("sample fit -n 5 --out new.csv --seed -1", "seed"),
+    ],
+)
+def test_a_mistake_gets_its_cause_and_leaves_nothing(run, folder, line, cause):
+    status, out, message = run(line)
+    assert (status, out) == (2, "")
+    assert cause in message
+    assert not list(folder.glob("new*"))
+
+
+def test_a_command_may_pass_unknown_options_on(run, monkeypatch):
+    module = types.SimpleNamespace(
+        PASSES_THROUGH=True,
+        add_arguments=lambda parser: None,
+        run=lambda arguments: print(*arguments.extra) or 3,
+    )
+    monkeypatch.setitem(sys.modules, "boltzscape.cli.relay", module)
+    monkeypatch.setitem(dispatch.COMMANDS, "relay", "relay")
+    assert run("relay one -c 2 --dry-run two")[:2] == (3, "one -c 2 --dry-run two\n")
+
+
+@pytest.mark.parametrize(("words", "absent"), [([], "numpy"), (["fit"], "numba|pandas|matplotlib")])
+def test_help_loads_nothing_heavy(words, absent):
+    command = [sys.executable, "-X", "importtime", "-m", "boltzscape", *words, "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stdout.startswith("usage: boltzscape")
+    assert not re.search(absent, done.stderr)

@@ -1,0 +1,123 @@
+"""`fit` finds the peak of the stated objective, whatever form the data comes in."""
+
+import naive
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.sparse import csr_array
+from scipy.special import logsumexp
+
+import boltzscape as bs
+from boltzscape.analysis.matching import relabelled
+from boltzscape.fitting.coding import canonical
+from boltzscape.fitting.effort import afford
+from boltzscape.fitting.posterior import Posterior, Sample, _Centred
+from boltzscape.fitting.progress import Progress
+from boltzscape.patterns import count_patterns
+
+TEACHER = bs.Machine.random(6, 2, 2.0, fields=True, seed=1)
+ROWS = bs.sample(TEACHER, 2000)
+
+
+def slope(fit, rows):
+    """Of the summed log-likelihood less ½λ‖θ‖², by the naive twin."""
+    gradient = naive.gradient_and_hessian(fit.machine, rows)[0]
+    return len(rows) * gradient - fit.penalty * fit.machine.parameters
+
+
+@pytest.mark.parametrize("architecture", ["rbm", "srbm", "full", "ising"])
+@pytest.mark.parametrize("fields", [True, False])
+def test_the_fit_is_level_on_all_rows(architecture, fields):
+    rows = ROWS[:150, :5]
+    fit = bs.fit(rows, 2, architecture, fields, penalty=0.5, n_starts=2)
+    assert (fit.machine.architecture, fit.machine.layout.has_fields) == (architecture, fields)
+    assert np.abs(slope(fit, rows)).max() < 1e-5
+    assert fit.log_likelihood == pytest.approx(naive.log_prob(fit.machine, rows).mean())
+    assert fit.standard_errors.shape == fit.machine.parameters.shape
+
+
+def test_missing_cells_are_summed_out():
+    rows = np.where(np.random.default_rng(0).random((200, 6)) < 0.2, np.nan, ROWS[:200])
+    fit = bs.fit(rows, 1, n_starts=2)
+    assert np.abs(slope(fit, rows)).max() < 1e-5
+    assert fit.log_likelihood == pytest.approx(naive.log_prob(fit.machine, rows).mean())
+
+
+def test_every_form_of_the_data_gives_the_same_model(tmp_path):
+    expected = bs.fit(ROWS, 1).machine
+    words = pd.DataFrame(np.where(ROWS > 0, "yes", "no"), columns=list("abcdef"))
+    words.to_csv(tmp_path / "words.csv", index=False)
+    for rows in [ROWS > 0, (ROWS + 1) // 2, csr_array(ROWS > 0), words, tmp_path / "words.csv"]:
+        assert bs.fit(rows, 1).machine == expected
+
+
+def test_hidden_units_have_one_order_and_sign():
+    machine = bs.Machine.random(5, 3, architecture="full", fields=True)
+    shuffled = relabelled(machine, np.array([2, 0, 1]), np.array([-1, 1, -1]))
+    assert canonical(shuffled) == canonical(machine)
+    one, other = (bs.fit(ROWS, 2, penalty=1, seed=seed).machine for seed in (1, 2))
+    np.testing.assert_allclose(one.parameters, other.parameters, atol=1e-5)
+
+
+def test_centred_coordinates_have_the_right_gradient_and_reach_newtons_peak():
+    layout = bs.Machine.random(6, 2, architecture="srbm", fields=True).layout
+    skewed = np.where(np.random.default_rng(0).random(ROWS.shape) < 0.6, -1, ROWS).astype(np.int8)
+    sample = Sample(layout, count_patterns(skewed), Progress())
+    posterior, rng = Posterior(sample, 3.0), np.random.default_rng(1)
+    start = sample.random_start(rng)
+    centred, (x, dx) = _Centred(posterior, start), rng.normal(0, 0.1, (2, len(start)))
+    ahead, behind = (centred.value_and_gradient(x + h * dx)[0] for h in (1e-5, -1e-5))
+    assert (ahead - behind) / 2e-5 == pytest.approx(centred.value_and_gradient(x)[1] @ dx)
+    peak = posterior._lbfgs(start, afford(layout, sample.patterns), rough=False)
+    assert posterior._newton(peak.theta, 100, False).height - peak.height < 0.01
+
+
+@pytest.mark.parametrize("fields", [True, False])
+def test_weights_in_binary_coding_give_the_same_distribution(fields):
+    fit = bs.fit(ROWS[:300, :4], 2, "full", fields, penalty=1, n_starts=1)
+    states = naive.states(6)
+    names = [*fit.names, "hidden 1", "hidden 2"]
+    x = dict(zip(names, (states.T + 1) / 2, strict=True)) | {"": 1}
+    energy = sum(r.weight * x[r.unit] * x[r.partner] for r in fit.weights("0/1").itertuples())
+    expected = naive.joint(fit.machine)[2]
+    np.testing.assert_allclose(energy - logsumexp(energy), expected - logsumexp(expected))
+
+
+def test_errors_in_binary_coding_are_those_of_a_two_by_two_table():
+    counts = np.array([400, 100, 60, 40])
+    rows = np.repeat([[0, 0], [0, 1], [1, 0], [1, 1]], counts, axis=0)
+    table = bs.fit(rows, architecture="ising", penalty=0, dependence="independent").weights("0/1")
+    np.testing.assert_allclose(table.weight, np.log([400 * 40 / 6000, 60 / 400, 100 / 400]))
+    variances = [(1 / counts).sum(), 1 / 400 + 1 / 60, 1 / 400 + 1 / 100]
+    np.testing.assert_allclose(table.standard_error**2, variances, rtol=1e-5)
+
+
+def test_a_model_too_large_is_refused_with_the_limit_and_the_way_on():
+    with pytest.raises(bs.TooLargeError, match=r"limit is 30.*pcd"):
+        bs.fit(np.tile(ROWS, 6), architecture="ising")
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        {"n_hidden": -1},
+        {"n_hidden": 1.5},
+        {"n_hidden": "many"},
+        {"n_hidden": 0, "fields": False},
+        {"architecture": "deep"},
+        {"penalty": -1},
+        {"penalty": np.nan},
+        {"method": "sgd"},
+        {"method": "pcd"},
+        {"method": "cd", "architecture": "ising"},
+        {"method": "pcd", "architecture": "full", "n_hidden": 1},
+        {"dependence": "grouped"},
+        {"groups": [1, 2]},
+        {"n_starts": 0},
+        {"seed": -1},
+        {"hidden": 2},
+    ],
+)
+def test_mistakes_are_refused(mistake):
+    with pytest.raises(bs.InputError):
+        bs.fit(ROWS, **mistake)
