@@ -148,6 +148,8 @@ def test_fine_tuning_that_diverges_stops_and_says_so():
         (lambda: Classifier.random([4, 2]).fine_tune(np.ones((2, 4)), [1, 2]), "from 0 to 1"),
         (lambda: Classifier.random([4, 2]).fine_tune(np.ones((2, 4)), [1]), "2 labels"),
         (lambda: pca(np.ones((5, 4)), 5), "no 5 components"),
+        (lambda: pretrain(np.ones((5, 4)), [2], training="cd"), "must be a Training"),
+        (lambda: Autoencoder.random([4, 2]).fine_tune(np.ones((5, 4)), 10), "must be a Tuning"),
         (lambda: Tuning(dropout=1), "below 1"),
     ],
 )

@@ -127,6 +127,17 @@ def test_the_defaults_learn_bars_and_stripes(method):
     assert 16 * log_likelihood(train_machine(spins, 4, method=method), spins) > -58
 
 
+def test_without_fields_sparse_cells_still_show_their_assemblies():
+    rng = np.random.default_rng(0)
+    active = np.repeat(rng.random((2048, 2)) < 0.1, 6, axis=1)
+    spins = np.where(rng.random((2048, 12)) < np.where(active, 0.7, 0.01), 1, -1)
+    p = (spins > 0).mean(axis=0)
+    independent = np.sum(p * np.log(p) + (1 - p) * np.log(1 - p))
+    machine = train_machine(spins, 6, fields=False, method=quick("pcd", 1500, 2048))
+    # Symmetry under a flip of all the spins costs log 2.
+    assert log_likelihood(machine, spins) + np.log(2) > independent + 0.8
+
+
 def test_missing_cells_are_summed_out():
     teacher, spins = teacher_rows(2048)
     holed = spins * (np.random.default_rng(1).random(spins.shape) > 0.35)

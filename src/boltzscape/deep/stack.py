@@ -19,7 +19,7 @@ from boltzscape.deep.network import (
 )
 from boltzscape.errors import InputError
 from boltzscape.learning.contrastive import Estimator
-from boltzscape.learning.epochs import Watch
+from boltzscape.learning.epochs import Watch, or_default
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
 from boltzscape.machine import Array, Seed
 from boltzscape.sampling.harmonium import Harmonium, visible_means
@@ -76,7 +76,7 @@ def pretrain(
     sizes: Sequence[int],
     visible: Units = BINARY,
     top: Units = BINARY,
-    training: Training | Sequence[Training] = PRETRAINING,
+    training: Training | list[Training] | tuple[Training, ...] = PRETRAINING,
     seed: Seed = 0,
     watch: Watch | None = None,
 ) -> Stack:
@@ -92,10 +92,10 @@ def pretrain(
     require_sizes(sizes, least=1)
     require_units("visible", visible)
     require_units("top", top)
-    plans = list(training) if isinstance(training, Sequence) else [training] * len(sizes)
+    plans = list(training) if isinstance(training, list | tuple) else [training] * len(sizes)
     if len(plans) != len(sizes):
         raise InputError(f"{len(sizes)} layers need {len(sizes)} Trainings; got {len(plans)}.")
-    watch, rng = watch or Watch(), np.random.default_rng(seed)
+    watch, rng = or_default("watch", watch, Watch), np.random.default_rng(seed)
     data = visible.rows(rows)
     layers: list[Harmonium] = []
     for k, (size, plan) in enumerate(zip(sizes, plans, strict=True), 1):

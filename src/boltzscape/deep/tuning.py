@@ -8,7 +8,15 @@ import numpy as np
 from boltzscape.deep.network import Layers, Residual, backpropagate
 from boltzscape.deep.shifts import Shifts
 from boltzscape.errors import InputError, require_count
-from boltzscape.learning.epochs import Model, Trained, Watch, minibatches, n_batches, run_epochs
+from boltzscape.learning.epochs import (
+    Model,
+    Trained,
+    Watch,
+    minibatches,
+    n_batches,
+    or_default,
+    run_epochs,
+)
 from boltzscape.learning.stochastic import (
     Adam,
     Optimiser,
@@ -68,7 +76,7 @@ def tune_layers(
     watch: Watch | None,
 ) -> Trained[Model]:
     """Climb the log-likelihood of the targets, or else of the rows. Returns `build(layers)`."""
-    settings = tuning or Tuning()
+    settings = or_default("tuning", tuning, Tuning)
     layers = tuple(replace(layer) for layer in start)  # Private copies, changed in place.
     parameters = [array for layer in layers for array in (layer.weights, layer.bias)]
     for array in parameters:

@@ -17,6 +17,7 @@ from boltzscape.learning.stochastic import require_bounded
 from boltzscape.machine import Array
 
 Model = TypeVar("Model")
+Settings = TypeVar("Settings")
 
 
 def show_progress(epochs: Iterable[int]) -> Iterable[int]:
@@ -51,6 +52,15 @@ class Trained(NamedTuple, Generic[Model]):
     history: Array
 
 
+def or_default(name: str, value: Settings | None, kind: type[Settings]) -> Settings:
+    """The settings given, or `kind()` for None."""
+    if value is None:
+        return kind()
+    if not isinstance(value, kind):
+        raise InputError(f"{name} must be a {kind.__name__}(...); got {value!r:.60}.")
+    return value
+
+
 def minibatches(n_rows: int, batch_size: int, rng: np.random.Generator) -> list[Array]:
     """Every row's index once, shuffled, in batches whose sizes differ by one at most."""
     return np.array_split(rng.permutation(n_rows), n_batches(n_rows, batch_size))
@@ -80,7 +90,7 @@ def run_epochs(
         state: Every other array that it changes in place, such as chains and momenta.
         given: The data and settings. With the start and the seed, they identify the run.
     """
-    watch = watch or Watch()
+    watch = or_default("watch", watch, Watch)
     root = int(rng.integers(2**63))
     history = np.full(n_epochs, np.nan)
     arrays = {str(k): array for k, array in enumerate([history, *parameters, *state])}

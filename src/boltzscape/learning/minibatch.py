@@ -9,7 +9,14 @@ from numpy.typing import ArrayLike
 
 from boltzscape.errors import InputError, require_choice, require_count
 from boltzscape.learning.contrastive import Estimator, Phase, contrast, model_phase, start_chains
-from boltzscape.learning.epochs import Trained, Watch, minibatches, n_batches, run_epochs
+from boltzscape.learning.epochs import (
+    Trained,
+    Watch,
+    minibatches,
+    n_batches,
+    or_default,
+    run_epochs,
+)
 from boltzscape.learning.stochastic import (
     Adam,
     Optimiser,
@@ -112,7 +119,7 @@ def train_harmonium(
     Raises:
         DivergenceError: If the parameters run away.
     """
-    settings = training or Training()
+    settings = or_default("training", training, Training)
     estimator, optimiser = settings.estimator, settings.optimiser
     rng = np.random.default_rng(seed)
     given = rows = start.visible.rows(rows, start.n_visible, start.weights.dtype, missing=True)

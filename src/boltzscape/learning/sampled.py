@@ -80,7 +80,7 @@ def train_machine(
     )
     if start is None:
         model = start_harmonium(rows, n_hidden, scale=n_visible**-0.5, seed=rng)
-        start = model.to_machine()
+        start = model.to_machine() if fields else _fields_as_a_unit(model.to_machine())
     elif start.J.shape != (n_visible, n_hidden):
         raise InputError(f"start must be {n_visible}×{n_hidden}; got {start!r}.")
     if not fields:
@@ -99,6 +99,18 @@ def train_machine(
     # BLAS rounds differently on more threads, and chains would make much of the difference.
     with threadpool_limits(1, "blas"):
         return machine(train_harmonium(model, rows, training, rng, watch, prior).model)
+
+
+def _fields_as_a_unit(machine: Machine) -> Machine:
+    """A start without fields, whose first hidden unit gives the spins their means, up to sign.
+
+    Left to themselves on polarised data, all the hidden units take on that job, and stay in it.
+    """
+    f = machine.block("f")
+    means = np.tanh(f)
+    J = machine.J - np.outer(means, means @ machine.J) / (1 + means @ means)
+    J[:, 0] += f
+    return Machine(J)
 
 
 @dataclass(frozen=True)
