@@ -1,0 +1,1 @@
+"""Experiments on the questions that the thesis leaves open (chapter 4 and the footnotes)."""

@@ -1,0 +1,1 @@
+"""Figures on the questions that the thesis leaves open."""
