@@ -2,7 +2,7 @@ rule analyse:
     """Apply an analysis to each data set of an experiment, and to its fits."""
     input:
         unpack(stage_inputs(None)),
-        kernels=ancient(compiled("learning")),
+        kernels=compiled("learning"),
     output:
         plan.table("{analysis}/{part}"),
     log:

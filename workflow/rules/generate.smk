@@ -23,7 +23,7 @@ rule generate:
     """Draw an experiment's teachers, and count the data that each one gives."""
     input:
         unpack(stage_inputs("data")),
-        kernels=ancient(compiled("sampling")),
+        kernels=compiled("sampling"),
     output:
         plan.table("data/{part}"),
     log:

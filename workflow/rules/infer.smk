@@ -2,7 +2,7 @@ rule infer:
     """Fit every student to every data set."""
     input:
         unpack(stage_inputs("fits")),
-        kernels=ancient(compiled("learning")),
+        kernels=compiled("learning"),
     output:
         plan.table("fits/{part}"),
     log:
@@ -58,4 +58,4 @@ rule fit_user_data:
     params:
         python=PYTHON,
     shell:
-        f"{JOB} --files {{input.data:q}} --threads {{threads}} {LOGGED}"
+        f"{JOB} --threads {{threads}} {LOGGED}"

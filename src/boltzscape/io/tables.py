@@ -13,7 +13,7 @@ from boltzscape.version import __version__
 
 SCHEMA_VERSION = 1
 INTEGER, REAL, TEXT, FLAG, BYTES = pa.int64(), pa.float64(), pa.string(), pa.bool_(), pa.binary()
-REALS = pa.list_(REAL)
+REALS = pa.list_(pa.field("element", REAL))  # The name that parquet gives back.
 _KEY = b"boltzscape"
 
 

@@ -54,8 +54,11 @@ def _stage_orders(plan: Plan, experiment: str) -> Iterator[tuple[str, Order]]:
 
 def _orders(plan: Plan) -> Iterator[tuple[str, Order]]:
     seed = plan.config["seed"]
-    for kernels in ("sampling", "learning"):
-        yield f"compile_{kernels}", _order(f"run_compile:{kernels}")
+    yield (
+        "compile_sampling",
+        _order("run_compile:sampling", "boltzscape.sampling.samplers:sample_counts"),
+    )
+    yield "compile_learning", _order("run_compile:learning", "boltzscape.learning.learn:learn")
     yield "gather", _order("run_stage:gather")
     for experiment in plan.experiments:
         yield from _stage_orders(plan, experiment)
@@ -71,7 +74,9 @@ def _orders(plan: Plan) -> Iterator[tuple[str, Order]]:
     for name, entry in plan.user_fits.items():
         options = {key: value for key, value in entry.items() if key not in ("name", "data")}
         code = "boltzscape.cli.dispatch:main", "boltzscape.cli.fit"
-        about = {"data": entry["data"], "options": {"seed": seed} | options}
+        data = Path(entry["data"]).expanduser()
+        state = [data.stat().st_size, data.stat().st_mtime_ns] if data.is_file() else None
+        about = {"data": str(data), "state": state, "options": {"seed": seed} | options}
         yield f"user_fits/{name}", _order("run_fit:fit", *code, about=about)
     for family in FAMILIES:
         entries = {name: plan.figures[name] for name in plan.members(family)}

@@ -98,10 +98,11 @@ class Plan:
         return self.inputs(f"studies/{name}") | {"files": files}
 
     def user_fit_inputs(self, name: str) -> dict[str, str]:
+        """The order stands for the data file, as Snakemake reads braces in names as wildcards."""
         path = Path(self.user_fits[name]["data"]).expanduser()
         if not path.is_file():
             raise InputError(f"user_fits: there is no file {path}.")
-        return {"order": self.order(f"user_fits/{name}"), "data": path.as_posix()}
+        return {"order": self.order(f"user_fits/{name}")}
 
     def _data_file(self, name: str) -> str:
         folder = self.config["data_folder"] or os.environ.get("BOLTZSCAPE_DATA") or "data"

@@ -24,6 +24,6 @@ def _word(key: str, value: Any) -> str:
 
 def fit(job: Job) -> None:
     options = [_word(key, value) for key, value in job.about["options"].items()]
-    (data,), folder = job.files.values(), job.outputs[0].parent
-    words = ["fit", f"--out={folder}", "--overwrite", "--progress", *options, "--", str(data)]
+    data, folder = job.about["data"], job.outputs[0].parent
+    words = ["fit", f"--out={folder}", "--overwrite", "--progress", *options, "--", data]
     raise SystemExit(job.code(words))
