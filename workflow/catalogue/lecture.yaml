@@ -56,7 +56,8 @@ figures:
     caption: >-
       The two-phase rule with weight decay, centred steps and noisy patterns. Units are coupled
       within each visible group, within the hidden layer and between the layers, but not from one
-      group to the other. (a, d) The exact relative entropy from the data to the machine: the median
+      group to the other. Mean field has a lower rate, since it oscillates at the others' rate.
+      (a, d) The exact relative entropy from the data to the machine: the median
       and quartiles of 10 runs. (b, e) How many different hidden codes each run gives the clean
       patterns. (c, f) With one group clamped, the other's probabilities by annealing and by mean
       field, against the exact ones, in the machines learned by annealing.

@@ -165,6 +165,8 @@ def lecture_mean_field(runs: pd.DataFrame) -> Finding:
 )
 def lecture_clamping(runs: pd.DataFrame) -> Finding:
     right = runs.classified[(runs.method == "annealing") & (runs.n_codes == runs["size"])]
+    if right.empty:
+        return Finding(graded(False), Estimate(np.nan), "No annealed run found every code.")
     share = right.mean()
     measured = f"{share:.1%} of the patterns are classified correctly, in {len(right)} runs."
     return Finding(graded(share == 1, share > 0.5), Estimate(share), measured)

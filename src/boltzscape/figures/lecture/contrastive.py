@@ -54,7 +54,7 @@ def _biases(ax: Axes, biases: pd.DataFrame) -> None:
     }
     for k, (_, model) in enumerate(biases.groupby("fitting_steps")):
         cd, face = model[model.method == "cd"], None if k % 2 else "white"
-        label = f"CD-$k$, exact, at {cd.log_likelihood.iloc[0]:.0f}".replace("at -", "at −")
+        label = f"model at {cd.log_likelihood.iloc[0]:.0f}".replace("-", "−")
         ax.plot(cd.steps, cd.exact, color=BLACK, linestyle="-" if k % 2 else "--", label=label)
         for method, (marker, rule, shift) in markers.items():
             runs = model[model.method == method]
@@ -67,7 +67,7 @@ def _biases(ax: Axes, biases: pd.DataFrame) -> None:
     ticks = [10**k for k in range(len(str(biases.steps.max())))]
     ax.set_xticks([0.27, 0.5, *ticks], ["PT", "PCD", *map(str, ticks)])
     ax.xaxis.minorticks_off()
-    ax.legend(loc="lower right")
+    ax.legend(loc="lower center", bbox_to_anchor=(0.45, 0), title="CD-$k$, exact")
 
 
 def draw(runs: pd.DataFrame, biases: pd.DataFrame, ising: pd.DataFrame) -> Figure:
