@@ -11,8 +11,10 @@ import boltzscape as bs
 from boltzscape.analysis.matching import relabelled
 from boltzscape.fitting.coding import canonical
 from boltzscape.fitting.effort import afford
+from boltzscape.fitting.inputs import make_folds, read
 from boltzscape.fitting.posterior import Posterior, Sample, _Centred
 from boltzscape.fitting.progress import Progress
+from boltzscape.fitting.validation import Validated
 from boltzscape.patterns import count_patterns
 
 TEACHER = bs.Machine.random(6, 2, 2.0, fields=True, seed=1)
@@ -121,3 +123,16 @@ def test_a_model_too_large_is_refused_with_the_limit_and_the_way_on():
 def test_mistakes_are_refused(mistake):
     with pytest.raises(bs.InputError):
         bs.fit(ROWS, **mistake)
+
+
+@pytest.mark.parametrize(("cost", "expected"), [(0, 1), (30, 9)])
+def test_a_longer_climb_is_not_taken_for_a_better_penalty(cost, expected):
+    """Each run gains 10 nats by going on from its neighbour, and loses `cost` per rung from 9."""
+    folds = make_folds(read(ROWS, None, {})[0], "independent", None, True, 0, Progress())
+
+    def run(penalty, neighbour):
+        climbs = neighbour.thetas[0] + 1 if neighbour else 0
+        held_out = 10 * climbs - cost * abs(np.log(penalty / 9) / np.log(3))
+        return Validated(TEACHER.layout, penalty, [climbs], np.array([held_out]))
+
+    assert folds.choose_penalty(run, lambda new, old: True).penalty == expected

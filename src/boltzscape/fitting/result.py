@@ -118,7 +118,7 @@ class Fit:
         model += f": {layout.n_parameters:,} parameters, method {self.method}."
         if self.candidates:
             most = self.candidates[-1].n_hidden
-            model += f" Held-out rows chose {layout.n_hidden} hidden units, of up to {most}."
+            model += f" Held-out rows chose {layout.n_hidden} hidden, of up to {most} tried."
         prior = f"Penalty {self.penalty:.3g}{', chosen on held-out rows' * self.penalty_chosen}."
         score = f"{self.log_likelihood:.6f} nats per row"
         if self.held_out:

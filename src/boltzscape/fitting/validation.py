@@ -66,25 +66,31 @@ class Folds:
         known = ~np.isnan(sums)
         return mean_and_error(sums[known], self.tally.sizes[known])
 
-    def choose_penalty(self, run: Callable[[float, Validated | None], Validated]) -> Validated:
+    def choose_penalty(
+        self,
+        run: Callable[[float, Validated | None], Validated],
+        outclimbs: Callable[[Validated, Validated], bool] = lambda new, old: False,
+    ) -> Validated:
         """Walk up, or else down, a ladder of penalties while the held-out score rises.
 
-        `run(penalty, neighbour)` fits the folds. Of the rungs that tie with the best, the one
+        `run(penalty, neighbour)` fits the folds. A rung may score better only because its climb
+        went on from where its neighbour's stopped; if it `outclimbs` the neighbour under the
+        neighbour's own penalty, that is fitted again. Of the rungs that tie with the best, the one
         nearest to the first is chosen.
         """
         first = RATIO ** math.floor(math.log(self.tally.dependence.time, RATIO))
-        walked = [run(first, None)]
-        for direction in (1, -1):
-            last = walked[0]
-            for rung in range(1, N_RUNGS + 1):
-                walked.append(run(first * RATIO ** (direction * rung), last))
-                if walked[-1].total <= last.total + (self.tie if direction < 0 else 0):
+        rungs = {0: run(first, None)}
+        for direction, margin in ((1, 0.0), (-1, self.tie)):
+            for k in range(0, direction * N_RUNGS, direction):
+                new = rungs[k + direction] = run(first * RATIO ** (k + direction), rungs[k])
+                if new.total > rungs[k].total + margin and outclimbs(new, rungs[k]):
+                    rungs[k] = run(rungs[k].penalty, new)
+                if new.total <= rungs[k].total + margin:
                     break
-                last = walked[-1]
-            if last.total > walked[0].total + self.tie:
+            best = max(each.total for each in rungs.values())
+            if best > rungs[0].total + self.tie:
                 break
-        best = max(each.total for each in walked)
-        return next(each for each in walked if each.total >= best - self.tie)
+        return next(each for each in rungs.values() if each.total >= best - self.tie)
 
 
 class Validator:
@@ -129,7 +135,14 @@ class Validator:
                     starts[-1][0] = sample.shaken(grown, 0.2, rng)
             return self.refit(strength, starts)
 
-        return self.folds.choose_penalty(run) if penalty is None else run(penalty, None)
+        if penalty is not None:
+            return run(penalty, None)
+        return self.folds.choose_penalty(run, self._outclimbs)
+
+    def _outclimbs(self, new: Validated, old: Validated) -> bool:
+        posteriors = [Posterior(sample, old.penalty) for sample in self._samples]
+        folds = zip(posteriors, new.thetas, old.thetas, strict=True)
+        return sum(each.height(one) - each.height(other) for each, one, other in folds) > 0
 
 
 def _grown(machine: Machine, layout: Layout) -> Array:
