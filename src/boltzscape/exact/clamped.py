@@ -15,8 +15,10 @@ from boltzscape.exact.covariance import fill_covariance
 from boltzscape.exact.partition import sum_blocks
 from boltzscape.limits import require_enumerable
 from boltzscape.machine import Array, Layout
+from boltzscape.simd import LANES, load, matrix, store
 
 MAX_PARTS = 8
+BATCH = 8
 
 
 class _Model(NamedTuple):
@@ -114,21 +116,38 @@ def _reduced_covariance(
     return out
 
 
+@inner
+def _add_batch(spread: Array, sources: Array, factors: Array, n_batched: int, out: Array) -> None:
+    """out[a] += Σ_d factors[a, d]·spread[sources[a, d]], as far as the diagonal."""
+    for a in range(len(out)):
+        for b in range(0, a + 1, LANES):
+            sums = load(out, a, b)
+            for d in range(n_batched):
+                sums += factors[a, d] * load(spread, sources[a, d], b)
+            store(out, a, b, sums)
+
+
 @kernel
 def _covariance(model: _Model, states: Array, shares: Array) -> Array:
-    """The lower triangle of Σ share·covariance."""
+    """Σ share·covariance, in the lower triangle. A batch of states shares each pass over it."""
     t, problem = workspace(model.most_enumerated, model.n_units), _problem(model)
-    p = len(model.theta)
-    out, spread, index = np.zeros((p, p)), np.zeros((p, p)), np.zeros(p, np.int64)
+    p, n_batched, n_spread = len(model.theta), np.int64(0), 0
+    out, spread, index = matrix(p, p), matrix(max(p, 512), p), np.zeros(p, np.int64)
+    sources, factors = np.zeros((p, BATCH), np.int64), np.zeros((p, BATCH))
     for d in range(len(states)):
         reduced = _reduced_covariance(model, states[d], t, problem, index)
-        for r in range(len(reduced)):
-            for b in range(p):
-                spread[r, b] = problem.sign[b] * reduced[r, index[b]]
+        if n_batched == BATCH or n_spread + len(reduced) > len(spread):
+            _add_batch(spread, sources, factors, n_batched, out)
+            n_batched, n_spread = np.int64(0), 0
         for a in range(p):
-            factor, source, target = shares[d] * problem.sign[a], spread[index[a]], out[a]
-            for b in range(a + 1):
-                target[b] += factor * source[b]
+            sources[a, n_batched] = n_spread + index[a]
+            factors[a, n_batched] = shares[d] * problem.sign[a]
+        for r in range(len(reduced)):
+            source, target = reduced[r], spread[n_spread + r]
+            for b in range(p):
+                target[b] = problem.sign[b] * source[np.uint64(index[b])]
+        n_batched, n_spread = n_batched + 1, n_spread + len(reduced)
+    _add_batch(spread, sources, factors, n_batched, out)
     return out
 
 
@@ -195,5 +214,5 @@ def clamped_covariance(layout: Layout, theta: Array, spins: Array, shares: Array
     def work(first: int, stop: int) -> Array | int:
         return sum(_covariance(model, states[part], shares[part]) for part in parts[first:stop])
 
-    lower = np.asarray(sum(in_threads(work, len(parts))))
+    lower = np.tril(np.asarray(sum(in_threads(work, len(parts))))[:, : len(theta)])
     return lower + np.tril(lower, -1).T
