@@ -221,3 +221,113 @@ experiments:
 studies:
   weight_distribution: {bins: 20, resamples: 200}
   symmetries: {n_visible: 8, n_hidden: [2, 3, 4], g: 2, teachers: 3, tolerance: 1e-12}
+
+  # ---- The target lecture ----
+  hopfield_recall:
+    n_units: 500
+    n_patterns: 25
+    corruptions: [0.1, 0.2, 0.3, 0.4, 0.45]  # the share of a cue's spins that are flipped
+  hopfield_capacity:
+    n_units: [250, 500, 1000, 2000, 4000]
+    loads: [0.06, 0.1, 0.12, 0.13, 0.14, 0.15, 0.16, 0.17, 0.18, 0.2, 0.24]  # patterns per unit
+    replicates: 2  # networks at each size and load
+    probes: 25  # stored patterns that are used as cues in each network
+  hopfield_theory:
+    n_points: 2000
+  annealing_optimiser:
+    n_units: 20
+    field: 0.1  # the standard deviation of the fields; the couplings' is 1/√n
+    instances: 40
+    runs: 100
+    sweeps: [0, 3, 10, 30, 100, 300, 1000, 3000]  # 0 is greedy descent
+    hot: 1.5  # the first temperature, and the last
+    cold: 0.15
+  annealing_equilibrium:
+    n_units: 8
+    coupling: 4.0  # the couplings' standard deviation, times √n
+    field: 0.5
+    instances: 20
+    chains: 4000
+    sweeps: [3, 10, 30, 100, 300]
+    hot: 4.0
+  annealing_temperature:
+    n_units: 6
+    field: 0.3
+    temperatures: [0.5, 1, 2, 8]
+    sweeps: 400  # at each temperature, after a short fall to it
+    chains: 50000
+  gibbs_convergence:
+    n_units: 5
+    g: 1.5
+    n_samples: [100, 1000, 10000, 100000, 1000000]
+    replicates: 20
+  encoder_learning:
+    sizes: [4, 8]  # units in each visible group
+    replicates: 10
+    copies: 50  # noisy copies of each pattern
+    noise: 0.15  # the chance that a copy's on unit is off
+    start_scale: 0.01
+    n_steps: 2000
+    rates: {exact: 0.2, annealing: 0.2, mean_field: 0.03}  # mean field oscillates at 0.2
+    decay: 0.9995  # the share of each weight that a step keeps
+    n_runs: 16  # networks that settle in each phase of a step
+    settling: {hot: 2.0, cooling_sweeps: 5, sweeps: 5}
+  contrastive_training:
+    side: 3
+    n_hidden: 4
+    replicates: 8
+    epochs: 50
+    steps_per_epoch: 100
+    batch_size: 32  # also the number of persistent chains
+    rate: 0.05
+    momentum: 0.8
+    rules:  # `steps` is the k of CD-k
+      cd1_uncentred: {method: cd, steps: 1, centred: false}
+      cd1: {method: cd, steps: 1, centred: true}
+      cd10: {method: cd, steps: 10, centred: true}
+      pcd: {method: pcd, steps: 1, centred: true}
+      tempering: {method: tempering, steps: 1, centred: true}
+  contrastive_bias:
+    side: 3
+    n_hidden: 4
+    fitting_steps: [10, 20]  # L-BFGS steps that make each model
+    cd_steps: [1, 2, 5, 10, 20, 50, 100, 300, 1000]
+    copies: 16  # chains for each image
+    groups: 8  # independent averages, whose spread gives the noise
+    estimates: 1000  # Gibbs steps behind each average
+  contrastive_ising:
+    n_units: 16
+    coupling: 1.0
+    field: 0.5
+    n_samples: 5000
+    n_steps: 1000
+    replicates: 5
+  ais_length:
+    trained: {side: 5, n_hidden: 14, epochs: 300, rate: 0.03}  # an RBM for bars and stripes
+    n_steps: [20, 60, 200, 600, 2000]
+    replicates: 20
+  ais_coverage:
+    trained: {side: 5, n_hidden: 14, epochs: 300, rate: 0.03}
+    replicates: 40
+    random:  # random machines of each architecture
+      rbm: {n_visible: 60, n_hidden: 16, g: 10}
+      srbm: {n_visible: 16, n_hidden: 10, g: 5}
+      full: {n_visible: 12, n_hidden: 8, g: 4}
+      ising: {n_visible: 20, n_hidden: 0, g: 5}
+  ais_ferromagnet:
+    n_units: 160
+    coupling: 2.0  # each pair's, times n
+    fields: [-0.02, -0.015, -0.01, -0.005, -0.001, 0.001, 0.005, 0.01, 0.015, 0.02]
+  units_teachers:
+    cases:  # `scale` is the standard deviation of the teacher's weights
+      gaussian_visible: {shape: [2, 3], scale: 2.0, visible: {kind: gaussian}, hidden: {kind: binary}}
+      gaussian_hidden: {shape: [10, 2], scale: 0.8, visible: {kind: binary}, hidden: {kind: gaussian}}
+      rate_coded: {shape: [2, 2], scale: 0.8, visible: {kind: rate, copies: 12}, hidden: {kind: binary}}
+    replicates: 5
+    n_samples: 5000  # to train on, and as many again to score
+    epochs: 40
+    method: tempering  # PCD loses one of two Gaussian modes that lie far apart
+    rate: 0.03
+  units_parity:
+    copies: 250  # of each of the four even states
+    penalty: 1.0

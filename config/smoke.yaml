@@ -37,3 +37,20 @@ experiments:
 studies:
   weight_distribution: {resamples: 5}
   symmetries: {n_hidden: [2], teachers: 1}
+
+  # ---- The target lecture ----
+  hopfield_recall: {n_units: 60, n_patterns: 3}
+  hopfield_capacity: {n_units: [50, 100], loads: [0.06, 0.14, 0.24], replicates: 1, probes: 3}
+  annealing_optimiser: {n_units: 8, instances: 2, runs: 10, sweeps: [0, 10, 30]}
+  annealing_equilibrium: {n_units: 4, instances: 2, chains: 100, sweeps: [3, 10]}
+  annealing_temperature: {sweeps: 10, chains: 500}
+  gibbs_convergence: {n_samples: [100, 1000], replicates: 2}
+  encoder_learning: {replicates: 2, copies: 3, n_steps: 10}
+  contrastive_training: {replicates: 2, epochs: 3, steps_per_epoch: 10}
+  contrastive_bias: {cd_steps: [1, 5], groups: 2, estimates: 5}
+  contrastive_ising: {n_units: 5, n_samples: 200, n_steps: 50, replicates: 2}
+  ais_length: {trained: {side: 3, n_hidden: 4, epochs: 5}, n_steps: [20, 60], replicates: 2}
+  ais_coverage: {trained: {side: 3, n_hidden: 4, epochs: 5}, replicates: 1}
+  ais_ferromagnet: {n_units: 20, fields: [-0.02, 0.02]}
+  units_teachers: {replicates: 2, n_samples: 200, epochs: 2}
+  units_parity: {copies: 25}

@@ -26,6 +26,17 @@ _PUBLIC = {
     "fitting.compare": ["compare"],
     "fitting.report.page": ["write_report"],
     "fitting.blocks": ["AmbiguousRowsError"],
+    "exact.states": ["energy", "ground_state", "state_probabilities", "relaxed_probabilities"],
+    "sampling.annealing": ["anneal", "minimise"],
+    "sampling.ais": ["ais"],
+    "learning.hopfield": ["hebbian", "recall", "recall_path"],
+    "learning.two_phase": ["learn_two_phase"],
+    "sampling.phases": ["Settling"],
+    "analysis.completion": ["complete", "class_probabilities"],
+    "learning.persistent": ["train_ising"],
+    "exact.third_order": ["ThirdOrder"],
+    "learning.third_order": ["learn_third_order"],
+    "analysis.units": ["harmonium_log_partition", "harmonium_log_prob"],
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names}
 __all__ = list(_HOME)
