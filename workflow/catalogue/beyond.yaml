@@ -44,8 +44,9 @@ figures:
     caption: >
       (a–c) Medians and quartiles over 50 teachers of 10×2, at D = 10⁵. (a) The predicted error, which
       for independent draws is the Cramér–Rao bound, and the median of Newton fits from the teacher,
-      runaways included. (b) The Fisher information's extreme eigenvalues. (c) The chain's variance
-      over the bound. (d, e) Means over 20 teachers; χ is that of the hidden units. (f) Medians over 6
+      runaways included: there are none from g = 0.7 to 4, and up to half at the ends. (b) The Fisher
+      information's extreme eigenvalues. (c) The Metropolis rows that are worth one independent
+      row. (d, e) Means over 20 teachers; χ is that of the hidden units. (f) Medians over 6
       teachers, with two other shapes in grey.
   beyond_soft_modes:
     draw: boltzscape.figures.beyond.landscape:soft_modes
@@ -72,8 +73,8 @@ figures:
       (a, b) The Fisher rank, shaded where it is below the number of parameters. (c) The eigenvalues
       on either side of the cut. (d) The rows at which the Cramér–Rao error of
       J is a tenth of a weight: medians and quartiles over 20 teachers. (e, f) The median errors of
-      figure 3.5, with the Metropolis chain's predicted error outside the null space. Open markers
-      finish the fits at D = 10⁶ by Newton's method.
+      figure 3.5, with the Metropolis chain's predicted error outside the null space, which exists
+      in the shaded range. Open markers finish the fits at D = 10⁶ by Newton's method.
   beyond_hidden_count:
     draw: boltzscape.figures.beyond.recovery:hidden_count
     reads: [studies/hidden_choice]
@@ -101,7 +102,8 @@ figures:
       (a–c) 30 teachers of 10×3 in each family, at g = 2, fitted by Newton's method from the teacher
       on Metropolis data. (b, c) pool their weights, and the distance is the mean gap between five
       quantiles. (d–f) RBMs fitted to the exact distributions of 12 teachers of 8×3, by the better of
-      two L-BFGS runs of at most 500 steps. A pair coupling is the coefficient of vᵢvₖ in log P(v).
+      two L-BFGS runs. From five hidden units on, most reach their limit of 500 steps.
+      A pair coupling is the coefficient of vᵢvₖ in log P(v).
       Bands are quartiles about the median.
   beyond_scaling:
     draw: boltzscape.figures.beyond.teachers:scaling
@@ -110,7 +112,8 @@ figures:
     title: Larger networks under two weight scales
     caption: >
       Four teachers (points) and their median (lines), fitted by exact L-BFGS from the teacher to
-      20,000 independent rows. The weights' standard deviation is g/√(No·Nh) in the thesis, and
+      20,000 independent rows. Two of the 60 fits reach the limit of 1,000 steps.
+      The weights' standard deviation is g/√(No·Nh) in the thesis, and
       g·√((No + Nh)/(No·Nh)) in its footnote. A curvature is an eigenvalue of minus the Hessian.
   beyond_optimisers:
     draw: boltzscape.figures.beyond.methods:optimisers

@@ -187,15 +187,11 @@ def hidden_count(table: DataFrame) -> Figure:
         spare.axvline(penalty, color=BLACK, linewidth=0.6)
         spare.text(penalty, 1, f" {name}", va="top", size=7, transform=spare.get_xaxis_transform())
 
-    weakest = table.g == table.g.min()
-    is_chain = table.sampler == "metropolis"
-    groups = {
-        "Independent": table[~is_chain],
-        f"Metropolis, $g = {table.g.min():g}$": table[is_chain & weakest],
-        f"Metropolis, $g = {table.g.max():g}$": table[is_chain & (table.g == table.g.max())],
-    }
+    chains, strengths = table[table.sampler == "metropolis"], (table.g.min(), table.g.max())
+    groups = [table[table.sampler == "exact"], *(chains[chains.g == g] for g in strengths)]
+    names = ["Independent", *(f"Metropolis, $g = {g:g}$" for g in strengths)]
     outcomes = {"too few": SKY, "right": GREEN, "too many": ORANGE}
-    for ax, rows in zip(bars, groups.values(), strict=True):
+    for ax, rows in zip(bars, groups, strict=True):
         signs = np.sign(rows[list(RULES)].sub(rows.n_hidden, axis=0)).rename(columns=RULES)
         shares = {name: (signs == sign).mean() for sign, name in enumerate(outcomes, -1)}
         stacked_shares(ax, concat(shares, axis=1), outcomes)
@@ -203,7 +199,7 @@ def hidden_count(table: DataFrame) -> Figure:
         ax.tick_params(labelleft=ax is bars[0])
     figure.legend(*bars[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     title = f"{n_visible}×{example.n_hidden.iloc[0]}, $g = {example.g.iloc[0]:g}$"
-    letter(axes, title, title, "All teachers", *groups)
+    letter(axes, title, title, "All teachers", *names)
     return figure
 
 
