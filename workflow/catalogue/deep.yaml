@@ -47,7 +47,7 @@ figures:
       squared error per test image at the right. Fine-tuning moves the training images by small
       random shifts; the linear codes see them unmoved. (c) Turned and scaled crops of the Olivetti
       faces, 625-2000-1000-500-30 with Gaussian visible units, trained on 30 people and tested on 10
-      others. (b, d) The error on the first 2,000 test images during fine-tuning.
+      others. (b, d) The autoencoder's error on the first 2,000 test images during fine-tuning.
   real_classifier:
     draw: boltzscape.figures.real.classifier:draw
     reads: [studies/mnist_classifier]

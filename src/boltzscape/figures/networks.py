@@ -95,4 +95,4 @@ def epoch_axes(ax: Axes, ylabel: str) -> None:
 
 
 def _name(key: str, components: Any) -> str:
-    return _NAMES[key] if pd.isna(components) else f"{_NAMES[key]} ({components})"
+    return _NAMES[key] if pd.isna(components) else f"{_NAMES[key]} ({int(components)})"
