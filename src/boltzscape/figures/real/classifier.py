@@ -22,7 +22,8 @@ def draw(table: pd.DataFrame) -> Figure:
     errors.axhline(_PUBLISHED, label=f"published: {_PUBLISHED}%", **REFERENCE)
     epoch_axes(errors, "test error (%)")
     first = table.iloc[0]
-    used = f"training images shifted (s.d. {first['shift']:g} px),\n{first.input_dropout:.0%} of pixels dropped"
+    used = f"training images shifted (s.d. {first['shift']:g} px),\n"
+    used += f"{first.input_dropout:.0%} of pixels dropped"
     errors.legend(title=used, alignment="left")
 
     width = _COLUMNS * _SIDE**2
