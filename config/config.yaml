@@ -217,6 +217,96 @@ experiments:
     student_hidden: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
     starts: [random]
 
+  # ---- The target beyond ----
+  peaks_by_data:
+    question: How does the number of peaks depend on the amount of data?
+    networks: [10x3]
+    samplers: [metropolis, population]
+    n_samples: [5e3, 5e4, 5e5, 5e6]
+    teachers: 24
+    starts: [random]
+    restarts: 30
+    optimisers: [newton]
+
+  peaks_by_strength:
+    question: How does the number of peaks depend on the coupling strength?
+    networks: [10x3]
+    g: [0.5, 1, 2, 4]
+    samplers: [metropolis, population]
+    n_samples: [5e4]
+    teachers: 24
+    starts: [random]
+    restarts: 30
+    optimisers: [newton]
+
+  peaks_by_hidden:
+    question: How does the number of peaks depend on the number of hidden units?
+    networks: [10x1, 10x2, 10x3, 10x4]
+    samplers: [metropolis, population]
+    n_samples: [5e4]
+    teachers: 24
+    starts: [random]
+    restarts: 30
+    optimisers: [newton]
+
+  goldilocks:
+    question: Does the Fisher information explain the best coupling strength?
+    g: [0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 2.5, 3, 4, 5, 7]
+    samplers: [exact, metropolis]
+    teachers: 50
+    optimisers: [newton]
+
+  weight_families:
+    question: Does learning recover weights that are not normal, and their distribution?
+    networks: [10x3]
+    weights: [normal, uniform, binary, heavy]
+    g: [2]
+    n_samples: [1e3, 1e4, 1e5, 1e6]
+    teachers: 30
+    optimisers: [newton]
+
+  wrong_architecture:
+    question: What does an RBM learn from a machine with couplings inside its layers?
+    networks: [8x3]
+    architectures: [rbm, srbm, full]
+    samplers: [population]
+    teachers: 12
+    student_architectures: [rbm]
+    student_hidden: [3, 4, 5, 6, 8]
+    starts: [random]
+    restarts: 2
+    optimisers: [lbfgs]
+    max_steps: 500
+
+  large_networks:
+    question: How do error and curvature scale with the network, under each weight scale?
+    networks: [10x2, 20x3, 50x5, 100x8, 200x12]
+    scales: [thesis, extensive]
+    samplers: [exact]
+    n_samples: [2e4]
+    teachers: 4
+    optimisers: [lbfgs]
+    max_steps: 1000
+
+  large_networks_halved:
+    question: How do error and curvature scale at half the footnote's weights?
+    networks: [10x2, 20x3, 50x5, 100x8, 200x12]
+    scales: [extensive]
+    g: [0.5]
+    samplers: [exact]
+    n_samples: [2e4]
+    teachers: 4
+    optimisers: [lbfgs]
+    max_steps: 1000
+
+  optimiser_race:
+    question: Which optimiser reaches a peak, and at what cost?
+    networks: [10x2, 8x3]
+    g: [1, 2, 5]
+    teachers: 40
+    starts: [random]
+    optimisers: [ascent, lbfgs, newton]
+
 # Studies are computations that are not a grid of fits.
 studies:
   weight_distribution: {bins: 20, resamples: 200}
@@ -331,3 +421,108 @@ studies:
   units_parity:
     copies: 250  # of each of the four even states
     penalty: 1.0
+
+  # ---- The target beyond ----
+  peak_census: {same_height: 1e-8}  # A start this near the greatest height has found the best.
+  criticality:
+    networks: [10x2, 20x4, 40x8, 60x12, 12x6, 80x2]
+    teachers: 20
+    reduced_g: [0.25, 0.4, 0.55, 0.7, 0.85, 1, 1.2, 1.4, 1.7, 2, 2.5, 3]  # g/(No·Nh)^¼
+    # The Cramér–Rao error is dear, so it stops at these limits. Past 16 visible units it is sampled.
+    bound_parameters: 320
+    bound_teachers: 6
+    bound_reduced_g: 1.7
+    bound_samples: 1e4
+  soft_modes:
+    networks: [10x2, 10x3, 10x4]
+    teachers: 20
+    g: [0.1, 0.2, 0.3, 0.5, 1, 1.5, 2, 3, 5, 7, 10]
+    angles: 37
+  fisher_rank: {most_visible: 8, most_hidden: 8, teachers: 3, weight_size: 0.5}
+  data_needed:
+    networks: [8x1, 8x2, 8x3, 8x4, 8x5, 8x6, 8x7]
+    teachers: 20
+    g: [1, 2]
+    relative_error: 0.1  # The goal, as a share of a weight's standard deviation.
+  hidden_choice:
+    networks: [10x2, 10x4]
+    teachers: 16
+    g: [1, 2]
+    n_samples: 1e5
+    most_hidden: 6
+    folds: 4
+    blocks_per_fold: 5   # The blocks' scatter gives the standard error.
+    tolerance: 1e-6      # Newton's method stops at this gradient, or after `steps`.
+    steps: 40
+  field_effects:
+    networks: [10x2]
+    teachers: 20
+    g: [0.5, 2]          # The symmetries are tested at the last.
+    field_sizes: [0.03, 0.1, 0.3, 0.5, 1, 2]
+    n_samples: 1e7
+    data_sets: 5         # Fits to each teacher.
+  weight_shapes: {quantiles: 5}
+  growing_samples:
+    networks: [5x1]
+    teachers: 16
+    n_samples: 1e5
+    fixed: [1e3, 1e4, 1e5]  # Chain lengths that stay as they are.
+    first: 100              # The growing chain starts at this length,
+    factor: 2               # and grows by this after each window of steps that only wanders.
+    window: 20
+    rate: 0.5
+    burn_in: 100
+    budget: 3e7             # Metropolis proposals for each run.
+    max_steps: 1000
+    marks: 24               # Points kept along each run.
+  inversions:
+    n_units: 12
+    teachers: 20
+    beta: [0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.4, 2]  # Couplings have standard deviation β/√N.
+    field_size: 0.3
+    n_samples: 1e5
+
+  # ---- Deep networks, for the targets lecture and real ----
+  # In these four studies `sizes` lists the layers above the data, and each `rate` is Adam's at its
+  # peak. `held_out: validation` scores on rows other than the test set: use it to choose settings.
+  curves_autoencoder:
+    held_out: test
+    n_train: 20000  # each with its three mirror images
+    n_test: 10000
+    pen: 0.8  # the standard deviation of the ink across a curve, in pixels
+    sizes: [400, 200, 100, 50, 25, 6]
+    starts: [pretrained, random]
+    pretraining: {epochs: 5, batch_size: 100, rate: 0.003, weight_decay: 0.0}
+    tuning: {epochs: 45, batch_size: 100, rate: 0.006}
+    components: [6, 18]  # of PCA and logistic PCA
+    logistic_pca: {epochs: 15, batch_size: 100, rate: 0.03}
+    # A second stack, for sampling, trained by persistent CD with `steps` Gibbs steps.
+    belief_net: {sizes: [200, 400], epochs: 8, batch_size: 100, rate: 0.01, steps: 2}
+  mnist_autoencoder:
+    held_out: test
+    n_train: 60000
+    n_test: 10000
+    sizes: [1000, 500, 250, 30]
+    starts: [pretrained]
+    pretraining: {epochs: 5, batch_size: 100, rate: 0.003, weight_decay: 0.0002}
+    # `shift` is the standard deviation, in pixels, of each training image's random move.
+    tuning: {epochs: 45, batch_size: 100, rate: 0.003, shift: 0.4}
+    components: [30]
+    logistic_pca: {epochs: 15, batch_size: 100, rate: 0.02}
+  faces_autoencoder:
+    held_out: test
+    n_train: 60000  # turned and scaled crops
+    n_test: 10000
+    sizes: [2000, 1000, 500, 30]
+    starts: [pretrained]
+    pretraining: {epochs: 2, batch_size: 100, rate: 0.001, weight_decay: 0.002}
+    tuning: {epochs: 8, batch_size: 100, rate: 0.0015}
+    components: [30]
+  mnist_classifier:
+    held_out: test
+    n_train: 60000
+    n_test: 10000
+    sizes: [500, 500, 2000]
+    starts: [pretrained, random]
+    pretraining: {epochs: 6, batch_size: 100, rate: 0.003, weight_decay: 0.0002}
+    tuning: {epochs: 28, batch_size: 100, rate: 0.002, shift: 1.0, input_dropout: 0.1}

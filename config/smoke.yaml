@@ -34,6 +34,17 @@ experiments:
   smallest_srbm: {restarts: 2, solutions: {points: 5}}
   model_size: {teachers: 2, networks: [10x2], student_hidden: [1, 2, 3]}
 
+  # ---- The target beyond ----
+  peaks_by_data: {teachers: 2, n_samples: [500, 2000], restarts: 2}
+  peaks_by_strength: {teachers: 2, n_samples: [2000], g: [1, 2], restarts: 2}
+  peaks_by_hidden: {teachers: 2, n_samples: [2000], networks: [6x1, 6x2], restarts: 2}
+  goldilocks: {teachers: 2, networks: [6x2], g: [0.5, 2, 5]}
+  weight_families: {teachers: 2, n_samples: [500, 2000]}
+  wrong_architecture: {teachers: 2, student_hidden: [3, 4], restarts: 1, max_steps: 20}
+  large_networks: {teachers: 2, networks: [10x2, 20x3], n_samples: [500], max_steps: 20}
+  large_networks_halved: {teachers: 2, networks: [10x2, 20x3], n_samples: [500], max_steps: 20}
+  optimiser_race: {teachers: 2, networks: [6x2], g: [1, 2]}
+
 studies:
   weight_distribution: {resamples: 5}
   symmetries: {n_hidden: [2], teachers: 1}
@@ -54,3 +65,41 @@ studies:
   ais_ferromagnet: {n_units: 20, fields: [-0.02, 0.02]}
   units_teachers: {replicates: 2, n_samples: 200, epochs: 2}
   units_parity: {copies: 25}
+
+  # ---- The target beyond ----
+  criticality: {networks: [5x2, 10x4], teachers: 2, reduced_g: [0.5, 1, 2]}
+  soft_modes: {networks: [6x2, 6x3], teachers: 2, g: [0.3, 1, 3], angles: 9}
+  fisher_rank: {most_visible: 4, most_hidden: 2, teachers: 1}
+  data_needed: {networks: [8x1, 8x2], teachers: 2}
+  hidden_choice: {networks: [6x2], teachers: 2, g: [2], n_samples: 2000, most_hidden: 3, steps: 5}
+  field_effects: {networks: [6x2], teachers: 2, field_sizes: [0.1, 1]}
+  growing_samples: {teachers: 2, n_samples: 2000, fixed: [100, 1000], budget: 2e4, marks: 6}
+  inversions: {n_units: 5, teachers: 2, beta: [0.1, 1], n_samples: 2000}
+
+  # ---- Deep networks, for the targets lecture and real ----
+  curves_autoencoder:
+    n_train: 100
+    n_test: 50
+    sizes: [40, 20, 6]
+    pretraining: {epochs: 2}
+    tuning: {epochs: 3}
+    logistic_pca: {epochs: 2}
+    belief_net: {sizes: [20, 20], epochs: 2}
+  mnist_autoencoder:
+    n_train: 400
+    n_test: 100
+    sizes: [50, 30]
+    pretraining: {epochs: 2}
+    tuning: {epochs: 3}
+    logistic_pca: {epochs: 2}
+  faces_autoencoder:
+    n_train: 400
+    n_test: 50
+    sizes: [50, 30]
+    tuning: {epochs: 3}
+  mnist_classifier:
+    n_train: 400
+    n_test: 100
+    sizes: [40, 40]
+    pretraining: {epochs: 2}
+    tuning: {epochs: 3}

@@ -37,6 +37,20 @@ _PUBLIC = {
     "exact.third_order": ["ThirdOrder"],
     "learning.third_order": ["learn_third_order"],
     "analysis.units": ["harmonium_log_partition", "harmonium_log_prob"],
+    "learning.inversion": ["invert_ising", "invert_moments"],
+    "io.models": ["save_model", "load_model", "load_metadata"],
+    "sampling.layers": ["Units"],
+    "sampling.harmonium": ["Harmonium"],
+    "learning.stochastic": ["Adam", "Momentum", "DivergenceError"],
+    "learning.contrastive": ["Estimator"],
+    "learning.minibatch": ["Training", "start_harmonium", "train_harmonium"],
+    "learning.epochs": ["Watch"],
+    "deep.stack": ["Stack", "pretrain"],
+    "deep.autoencoder": ["Autoencoder"],
+    "deep.classifier": ["Classifier"],
+    "deep.tuning": ["Tuning"],
+    "deep.shifts": ["Shifts"],
+    "deep.pca": ["pca", "logistic_pca"],
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names}
 __all__ = list(_HOME)
