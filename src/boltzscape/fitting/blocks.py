@@ -17,6 +17,7 @@ BLOCK_TIMES = 5  # A series' blocks are at least this many correlation times lon
 ENOUGH_BLOCKS = 10  # With fewer, a series cannot be told from a table sorted by group.
 FEWEST_BLOCKS = 4  # With fewer, a series gets no error bars.
 DRIFT_TIME = 10  # A drift that makes error bars three times as wide needs the user's word.
+DRIFT_GROWTH = 5  # Chance alone makes τ grow less than this over the longest windows.
 
 
 class AmbiguousRowsError(InputError):
@@ -101,7 +102,9 @@ def _question(serial: Serial, n_rows: int) -> str | None:
     """Why the rows' dependence cannot be settled by measuring it, if it cannot."""
     if serial.period:
         return f"Rows about {serial.period:,} apart resemble each other, though neighbours do not"
-    drifts = serial.reach > n_rows / 10 and serial.time > DRIFT_TIME
+    drifts = (
+        serial.reach > n_rows / 10 and serial.time > DRIFT_TIME and serial.growth > DRIFT_GROWTH
+    )
     if serial.dependent and (drifts or n_rows < ENOUGH_BLOCKS * BLOCK_TIMES * serial.time):
         return (
             f"Rows resemble their neighbours over {serial.reach:,} rows or more, which leaves too "

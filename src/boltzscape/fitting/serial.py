@@ -31,14 +31,16 @@ class Serial(NamedTuple):
     Attributes:
         dependent: Whether neighbouring rows resemble each other beyond chance.
         time: The slowest feature's τ: this many rows are worth one independent row.
-        reach: The longest window L, in rows, up to which some feature's τ clearly grows.
+        reach: The window L, in rows, up to which that τ clearly grows.
         period: A lag at which rows resemble each other though neighbours do not, or 0.
+        growth: That τ over its value in a window 16 times shorter: near 16 for a step or a trend.
     """
 
     dependent: bool = False
     time: float = 1.0
     reach: int = 1
     period: int = 0
+    growth: float = 1.0
 
 
 def spin_features(spins: Array, odd: bool = True) -> Features:
@@ -164,4 +166,6 @@ def measure(rows: Array, features: Features) -> Serial:
     best = bounds.argmax(axis=1)
     slowest = bounds.max(axis=1).argmax()
     time = max(1.0, float(tau[slowest, best[slowest]]))
-    return Serial(True, time, int(windows[best[slowest]]) * width)
+    reach = windows[best[slowest]]
+    earlier = max(1.0, float(np.interp(reach / 16, windows, tau[slowest])))
+    return Serial(True, time, int(reach) * width, growth=time / earlier)

@@ -29,7 +29,7 @@ def draw(*tables: pd.DataFrame) -> Figure:
         ax.set_title("\n".join(lines), fontsize=7)
     axes[1, 0].set_ylabel("correlation, model")
     axes[2, 0].set_ylabel("share of rows")
-    axes[2, -1].legend(handlelength=1, loc="upper center", borderaxespad=0)
+    axes[2, -1].legend(handlelength=1, loc="lower center", borderaxespad=0)
     return figure
 
 
@@ -41,7 +41,7 @@ def _weights(ax: Axes, fit: Any) -> None:
         tiles = np.full((across**2, SIDE + 1, SIDE + 1), np.nan)
         tiles[: fit.n_hidden, :SIDE, :SIDE] = matrix.T.reshape(-1, SIDE, SIDE)
         matrix = np.block([list(row) for row in tiles.reshape(across, across, SIDE + 1, -1)])
-        ax.set(xlabel="a tile per hidden unit", ylabel="pixels")
+        ax.set(xlabel="hidden units", ylabel="pixels")
     else:
         ax.set(xlabel="hidden unit" if fit.n_hidden else "justice")
         ax.set(ylabel="visible unit" if fit.n_hidden else "justice")
@@ -51,7 +51,9 @@ def _weights(ax: Axes, fit: Any) -> None:
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
     bar: Any = ax.figure.colorbar(image, location="bottom", pad=0.02, aspect=14, shrink=0.85)
-    bar.ax.locator_params(nbins=3)
+    unit = 10 ** np.floor(np.log10(limit))
+    tick = unit * (limit // unit)
+    bar.set_ticks([-tick, 0, tick], labels=[f"−{tick:g}", "0", f"{tick:g}"])
     bar.outline.set_visible(False)
     bar.set_label("coupling $J$" if fit.n_hidden else "coupling $W$", labelpad=1)
 
@@ -79,6 +81,6 @@ def _active(ax: Axes, fit: Any) -> None:
     ax.plot(model, color=style.BLUE, label="model")
     margin = 0.04 * (shown[-1] - shown[0] + 1)
     ax.set(yscale="log", xlabel="active units", xlim=(shown[0] - margin, shown[-1] + margin))
-    ax.set_ylim(max(floor, np.nanmin(data) / 3), min(2, 3 * np.nanmax([data, model])))
+    ax.set_ylim(max(floor, min(1e-3, np.nanmin(data) / 3)), min(2, 3 * np.nanmax([data, model])))
     ax.locator_params("x", nbins=3, integer=True)
     ax.minorticks_off()
