@@ -95,13 +95,13 @@ def jax_moments(machine: Machine, n_chunks: int) -> Callable[[], Array]:
     return lambda: np.asarray(function(*arguments)[1])
 
 
-def jax_hessian(machine: Machine, rows: Array) -> Callable[[], Array]:
+def jax_hessian(machine: Machine, rows: Array, shares: Array) -> Callable[[], Array]:
     jax, log_weight, log_z = _jax_rbm(machine)
     function = jax.jit(
-        jax.hessian(lambda theta, v, h: log_weight(theta, v).mean() - log_z(theta, h))
+        jax.hessian(lambda theta, v, p, h: log_weight(theta, v) @ p - log_z(theta, h))
     )
     states = all_states(machine.n_hidden).astype(float)
-    arguments = jax.device_put((machine.parameters, rows.astype(float), states))
+    arguments = jax.device_put((machine.parameters, rows.astype(float), shares, states))
     return lambda: np.asarray(function(*arguments))
 
 

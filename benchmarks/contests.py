@@ -56,10 +56,16 @@ def moments(shape: tuple[int, int]) -> Race:
     )
 
 
-def hessian(shape: tuple[int, int]) -> Race:
+def hessian(shape: tuple[int, int], counted: bool = False) -> Race:
+    """From 1,000 raw rows or, as inside an optimiser, from the counted patterns of 100,000."""
     machine = Machine.random(*shape, g=2, fields=True)
+    if counted:
+        patterns = bs.sample_counts(machine, 100_000)
+        ours = partial(Likelihood(machine.layout, patterns).hessian, machine.parameters)
+        return Race(ours, [baselines.jax_hessian(machine, patterns.spins, patterns.counts / 1e5)])
     rows = bs.sample(machine, 1000)
-    return Race(lambda: bs.hessian(machine, rows), [baselines.jax_hessian(machine, rows)])
+    theirs = baselines.jax_hessian(machine, rows, np.full(1000, 1e-3))
+    return Race(lambda: bs.hessian(machine, rows), [theirs])
 
 
 def ising_fit(n: int) -> Race:
@@ -94,14 +100,14 @@ def chains(n: int, cooled: bool) -> Race:
     )
 
 
-def pcd_epoch() -> Race:
+def pcd_epoch(density: float) -> Race:
     """Both take plain steps of one size, and must then reconstruct the rows equally well."""
     from scipy.special import expit
     from sklearn.neural_network import BernoulliRBM
 
     rng = np.random.default_rng(0)
-    prototypes = rng.random((50, 784)) < 0.15  # As sparse as handwritten digits.
-    rows = (prototypes[rng.integers(50, size=20_000)] ^ (rng.random((20_000, 784)) < 0.02)).astype(
+    prototypes = rng.random((50, 784)) < density
+    rows = (prototypes[rng.integers(50, size=10_000)] ^ (rng.random((10_000, 784)) < 0.02)).astype(
         np.float32
     )
     training = Training(1, 100, Estimator("pcd"), Momentum(0.05, 0.0), "constant", "none")
@@ -109,7 +115,7 @@ def pcd_epoch() -> Race:
     start = type(start)(start.weights, 0 * start.visible_bias, 0 * start.hidden_bias)
 
     def ours() -> tuple[Array, ...]:
-        model = train_harmonium(start, rows, training).model
+        model = train_harmonium(start, rows, training, watch=bs.Watch(progress=iter)).model
         return model.weights, model.visible_bias, model.hidden_bias
 
     def theirs() -> tuple[Array, ...]:
@@ -139,9 +145,10 @@ CONTESTS = [
         for k, s in _LARGE.items()
     ),
     *(
-        Contest(f"Hessian, {v}×{h}", "JAX", 10, partial(hessian, (v, h)))
+        Contest(f"Hessian, {v}×{h}, 1,000 rows", "JAX", 10, partial(hessian, (v, h)))
         for v, h in [(10, 3), (40, 8)]
     ),
+    Contest("Hessian, 10×3, rows counted", "JAX", 10, partial(hessian, (10, 3), counted=True)),
     *(Contest(f"Ising fit, {n} spins", "NumPy", 10, partial(ising_fit, n)) for n in (15, 20)),
     Contest("1,000 ascent steps, 10×2", "NumPy", 300, ascent),
     *(
@@ -149,5 +156,6 @@ CONTESTS = [
         for name in ("Metropolis", "Annealing")
         for n in (12, 200)
     ),
-    Contest("PCD-1 epoch, 784×500", "scikit-learn", 2, pcd_epoch),
+    Contest("PCD-1 epoch, 784×500, sparse as digits", "scikit-learn", 2, partial(pcd_epoch, 0.12)),
+    Contest("PCD-1 epoch, 784×500, half ones", "scikit-learn", 2, partial(pcd_epoch, 0.5)),
 ]

@@ -89,9 +89,15 @@ experiments:
 
   data_size:
     question: How does the error fall with the amount of data?
-    networks: [8x3, 10x2, 5x1]
+    networks: [8x3, 10x2]
     n_samples: [1e2, 1e3, 1e4, 1e5, 1e6, 1e7]
     teachers: 100
+
+  data_size_single:
+    question: How does the error fall with the amount of data, with one hidden unit?
+    networks: [5x1]
+    n_samples: [1e2, 1e3, 1e4, 1e5, 1e6]
+    teachers: 500  # So that it has about as many weights as the larger networks.
 
   start_noise:
     question: How far from the teacher may learning start?
@@ -120,7 +126,7 @@ experiments:
     question: Does the peak's width depend on the coupling strength?
     networks: [10x2, 5x1, 8x3]
     g: [0.01, 0.03, 0.1, 1, 10, 100]
-    teachers: 10
+    teachers: 20
     sphere_likelihood:
       radii: [1e-3, 1e-2, 0.1, 0.3, 1, 2, 3, 5, 10, 20, 50, 100]
       points: 50
@@ -161,7 +167,7 @@ experiments:
   concave_region:
     question: How far from a fit is the likelihood concave?
     networks: [8x3, 10x2, 5x2]
-    teachers: 10
+    teachers: 60
     sphere_curvature:
       radii: [1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3, 1, 3, 10, 30, 100]
       points: 50

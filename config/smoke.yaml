@@ -17,6 +17,7 @@ experiments:
   monte_carlo_paths: {monte_carlo_samples: [0, 100]}
   monte_carlo_noise: {teachers: 2, n_samples: [500, 2000], monte_carlo_samples: [100, 1000]}
   data_size: {teachers: 3, n_samples: [100, 1000, 1e4, 1e5]}
+  data_size_single: {teachers: 3, n_samples: [100, 1000]}
   start_noise: {teachers: 2, n_samples: [500, 2000], noise: [0.01, 1, 10], continued: {steps: 100}}
   start_noise_sizes: {teachers: 2, n_samples: [2000], noise: [0.01, 1, 10]}
   coupling_strength: {teachers: 2, n_samples: [500, 2000], g: [0.1, 2, 10], continued: {steps: 100}}

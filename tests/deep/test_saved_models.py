@@ -13,6 +13,7 @@ from boltzscape.deep.autoencoder import Autoencoder
 from boltzscape.deep.classifier import Classifier
 from boltzscape.deep.stack import Stack
 from boltzscape.errors import InputError
+from boltzscape.exact.third_order import ThirdOrder
 from boltzscape.io.models import load_metadata, load_model, save_model
 from boltzscape.machine import Layout
 from boltzscape.sampling.harmonium import Harmonium
@@ -46,6 +47,7 @@ MODELS = {
     "stack": STACK,
     "autoencoder": Autoencoder.unroll(STACK),
     "classifier": Classifier.on(STACK, 3),
+    "third_order": ThirdOrder(machine(3, 1, "rbm", True), [[0, 1, 2], [0, 1, 3]], [0.5, -2]),
 }
 
 

@@ -68,11 +68,15 @@ def test_clamped_parameters_stay(optimiser):
     assert np.abs(bs.gradient(result, rows)[2:]).max() < 1e-6
 
 
-def test_newton_tells_a_runaway_from_a_ridge():
+@pytest.mark.parametrize("optimiser", ["lbfgs", "newton"])
+def test_a_runaway_is_told_from_a_ridge(optimiser):
     always_equal = [[1, 1, 1], [1, 1, -1], [-1, -1, 1], [-1, -1, -1]]
-    assert bs.learn(bs.Machine.random(3, architecture="ising"), always_equal).status == "diverged"
+    assert (
+        bs.learn(bs.Machine.random(3, architecture="ising"), always_equal, optimiser).status
+        == "diverged"
+    )
     teacher = bs.Machine([[0.6], [0.9]])
-    assert bs.learn(teacher, bs.sample(teacher, 1000)).status == "converged"
+    assert bs.learn(teacher, bs.sample(teacher, 1000), optimiser).status == "converged"
 
 
 @pytest.mark.parametrize("seed", range(20))

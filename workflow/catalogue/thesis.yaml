@@ -3,7 +3,7 @@
 studies:
   weight_distribution:
     run: boltzscape.experiments.thesis:weight_distribution
-    reads: [fits/data_size]
+    reads: [fits/data_size, fits/data_size_single]
   symmetries:
     run: boltzscape.experiments.thesis:symmetries
 
@@ -136,14 +136,14 @@ figures:
     caption: >
       The mean (lines) and best (stars) likelihood of 50 random points at each distance from a fit,
       (a) as it is and (b) below the fit's, on an axis that is linear under 10⁻⁸. Medians and
-      quartiles over 10 teachers. The three weakest couplings coincide.
+      quartiles over 20 teachers. The three weakest couplings coincide.
   fig_3_5:
     draw: boltzscape.figures.thesis.precision:network_size
     reads: [fits/visible_count, fits/hidden_count]
     shows: [networks, n_samples, starts]
     title: Error against network size
     caption: >
-      Medians over the teachers, with quartiles for the true start. (a) More visible units. (b) More
+      Medians over 20 teachers, with quartiles for the true start. (a) More visible units. (b) More
       hidden units, beside the mean error of a matched random guess.
   fig_3_6:
     draw: boltzscape.figures.thesis.surfaces:smallest_rbm
@@ -167,7 +167,7 @@ figures:
     shows: [networks]
     title: Hessian eigenvalues at three points
     caption: >
-      Teachers of 8×3 at D = 10⁵. Eigenvalues are per sample, in bins of half a decade. The shaded
+      Fifty teachers of 8×3 at D = 10⁵. Eigenvalues are per sample, in bins of half a decade. The shaded
       core, within ±10⁻⁴, is linear and is one bin.
   fig_3_9:
     draw: boltzscape.figures.thesis.spectra:concave_region
@@ -175,7 +175,7 @@ figures:
     shows: [networks]
     title: Eigenvalues against distance from a fit
     caption: >
-      Summaries of the spectra at 50 points on each sphere, as medians and quartiles over 10
+      Summaries of the spectra at 50 points on each sphere, as medians and quartiles over 60
       teachers. The axis is linear within ±10⁻⁴ (shaded).
   fig_3_10:
     draw: boltzscape.figures.thesis.spectra:largest_against_strength
@@ -216,8 +216,8 @@ figures:
     shows: [networks, n_samples]
     title: The inferred weights' distribution
     caption: >
-      KL divergence from the teachers' normal distribution to the pooled magnitudes of 100 fits, in
-      20 bins of equal probability. Bands are 95% bootstrap intervals over teachers, centred on the
+      KL divergence from the teachers' normal distribution to the pooled magnitudes of 100 fits (500
+      for 5×1), in 20 bins of equal probability. Bands are 95% bootstrap intervals over teachers, centred on the
       estimate. The dotted line is the floor: the divergence of the teachers' own weights.
   fig_C_2:
     draw: boltzscape.figures.thesis.precision:noisy_and_random_starts
@@ -245,7 +245,7 @@ figures:
     shows: [networks, student_hidden]
     title: Information criteria against the fitted size
     caption: >
-      Metropolis data, D = 10⁵; medians and quartiles over the teachers. Top: each criterion above
+      Metropolis data, D = 10⁵; medians and quartiles over 10 teachers. Top: each criterion above
       its own minimum, on an axis that is linear below 10. The corrected AIC lies on the AIC.
       Bottom: the likelihood, scaled from each data set's worst fit (0) to its best (1).
   fig_C_6:

@@ -151,7 +151,7 @@ def small_noise_harmless(fits: DataFrame) -> Finding:
 def step_limit_never_reached(fits: DataFrame, continued: DataFrame) -> Finding:
     fits = fits[fits.start == "noisy"].assign(stopped=fits.status == "step_limit")
     found = bootstrap(np.mean, fits.groupby("replicate").stopped.mean())
-    longer = continued[continued.selected & (continued.start == "noisy")]
+    longer = continued[continued.selected]
     text = (
         f"{found:.0%} of runs reach the limit. Running the {len(longer)} large-noise fits on with "
         f"no stopping rule takes their median error from {longer.rms_error_before.median():.3g} to "

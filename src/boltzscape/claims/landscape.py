@@ -179,8 +179,9 @@ def spectrum_turns_bimodal(spheres: DataFrame) -> Finding:
     sides = [side[side > LEVEL] for side in (values, -values)]
     ratio = np.median(sides[0]) / np.median(sides[1]) if all(map(len, sides)) else np.nan
     text = (
-        f"At {radius:g} units, {found:.0%} are positive, and their median magnitude is "
-        f"{ratio:.2g} times the negative ones'."
+        f"At {radius:g} units, {found:.1%} are positive, and their median magnitude is "
+        f"{ratio:.2g} times the negative ones'. The share does not stay there: at "
+        f"{shares.columns[-1]:g} units it is {shares.iloc[:, -1].mean():.0%}."
     )
     return Finding(tallied(0.4 <= found.value <= 0.6, 1 / 3 < ratio < 3), found, text)
 

@@ -21,10 +21,9 @@ def weight_distribution(task: Task) -> pd.DataFrame:
     inflates a divergence, so they are scaled to have the data's value as their median. The
     divergence of the teachers' own weights is the floor that a finite number of them sets.
     """
+    every_fit = pd.concat(map(task.table, task.tables))
     rows, keys = [], ["n_visible", "n_hidden", "g", "n_samples"]
-    for (n_visible, n_hidden, g, n_samples), fits in task.table("fits/data_size").groupby(
-        keys, sort=False
-    ):
+    for (n_visible, n_hidden, g, n_samples), fits in every_fit.groupby(keys, sort=False):
         scale, rng = g / np.sqrt(n_visible * n_hidden), task.rng(n_visible, n_hidden)
         divergence = partial(weight_divergence, scale=scale, n_bins=task.settings["bins"])
         weights, floor = np.stack(fits.J_fit), divergence(np.stack(fits.J_true))

@@ -86,7 +86,7 @@ def error_curves(ax: Axes, table: pd.DataFrame) -> None:
 
 def epoch_axes(ax: Axes, ylabel: str) -> None:
     """Whole epochs along x, and plain numbers on a logarithmic y."""
-    ax.set(xlabel="epochs of fine-tuning", ylabel=ylabel, yscale="log")
+    ax.set(xlabel="Epochs of fine-tuning", ylabel=ylabel, yscale="log")
     ax.set_xlim(left=0)
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_locator(LogLocator(subs=(1, 1.5, 2, 3, 5, 7)))

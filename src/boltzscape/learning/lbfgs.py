@@ -5,12 +5,14 @@ import numpy as np
 from boltzscape.learning.result import CONVERGED, STEP_LIMIT, Climb, Objective
 from boltzscape.machine import Array
 
+TOLERANCE = 1e-7
+
 
 def lbfgs(
     objective: Objective,
     start: Array,
     free: Array | None = None,
-    tolerance: float = 1e-7,
+    tolerance: float = TOLERANCE,
     max_steps: int = 10_000,
     record: bool = False,
 ) -> Climb:

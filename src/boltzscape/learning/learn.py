@@ -7,10 +7,11 @@ import numpy as np
 from boltzscape.errors import InputError, require_choice, require_count
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.learning.ascent import Schedule, ascend
-from boltzscape.learning.lbfgs import lbfgs
+from boltzscape.learning.lbfgs import TOLERANCE, lbfgs
 from boltzscape.learning.monte_carlo import monte_carlo_gradient
-from boltzscape.learning.newton import newton
-from boltzscape.learning.result import Climb
+from boltzscape.learning.newton import SATURATED, newton, runs_away
+from boltzscape.learning.result import CONVERGED, DIVERGED, Climb
+from boltzscape.limits import MAX_HESSIAN
 from boltzscape.machine import Array, Machine, Seed
 from boltzscape.patterns import as_spins, count_patterns
 
@@ -44,8 +45,25 @@ def climb(
     """Climb with exact averages. Newton and L-BFGS take only the step limit from `schedule`."""
     if optimiser == "ascent":
         return ascend(likelihood, start, schedule, free, record)
-    method = newton if optimiser == "newton" else lbfgs
-    return method(likelihood, start, free, max_steps=schedule.max_steps, record=record)
+    if optimiser == "newton":
+        return newton(likelihood, start, free, max_steps=schedule.max_steps, record=record)
+    result = lbfgs(likelihood, start, free, max_steps=schedule.max_steps, record=record)
+    moving = np.arange(len(start)) if free is None else np.flatnonzero(free)
+    saturated = np.abs(result.theta[moving]).max(initial=0) >= SATURATED
+    if result.status == CONVERGED and saturated and len(start) <= MAX_HESSIAN:
+        hessian = likelihood.hessian(result.theta)[np.ix_(moving, moving)]
+        if runs_away(result.theta[moving], hessian, TOLERANCE):
+            return result._replace(status=DIVERGED)
+    return result
+
+
+def held_mask(machine: Machine, clamped: Any) -> Array:
+    """(p,): a user's mask of the parameters to hold; none if it is None."""
+    p = len(machine.parameters)
+    mask = np.zeros(p, dtype=bool) if clamped is None else np.asarray(clamped)
+    if mask.shape != (p,) or mask.dtype != bool:
+        raise InputError(f"clamped must be a mask of {p} booleans, in parameter order.")
+    return mask
 
 
 def learn(
@@ -74,10 +92,7 @@ def learn(
     require_count("max_steps", max_steps, least=1)
     if not 0 < rate < np.inf:
         raise InputError(f"rate must be positive; got {rate!r}.")
-    theta = start.parameters
-    mask = np.zeros(len(theta), dtype=bool) if clamped is None else np.asarray(clamped)
-    if mask.shape != theta.shape or mask.dtype != bool:
-        raise InputError(f"clamped must be a mask of {len(theta)} booleans, in parameter order.")
+    theta, mask = start.parameters, held_mask(start, clamped)
     likelihood = Likelihood(start.layout, count_patterns(as_spins(rows, start.n_visible)))
     if monte_carlo_samples is None:
         result = climb(likelihood, theta, optimiser, Schedule(rate, max_steps), ~mask, record)

@@ -37,7 +37,7 @@ def _concave_step(gradient: Array, hessian: Array) -> Array | None:
     return None if failed else step
 
 
-def _runs_away(theta: Array, hessian: Array, tolerance: float) -> bool:
+def runs_away(theta: Array, hessian: Array, tolerance: float) -> bool:
     """Whether a level point is only the tail of a rise that goes on to infinity.
 
     Such a rise levels off exponentially, so its curvature is as small as its slope, and it lies
@@ -74,7 +74,7 @@ def newton(
         spectrum = np.linalg.eigh(hessian) if full is None else None
         level = np.abs(slope).max(initial=0) < tolerance
         if level and (spectrum is None or spectrum[0][-1] <= FLAT):
-            status = DIVERGED if _runs_away(theta[moving], hessian, tolerance) else CONVERGED
+            status = DIVERGED if runs_away(theta[moving], hessian, tolerance) else CONVERGED
             break
 
         while radius > 1e-12:

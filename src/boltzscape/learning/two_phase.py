@@ -16,7 +16,7 @@ import numpy as np
 from boltzscape.errors import InputError, require_choice, require_count
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.learning.ascent import Schedule, ascend
-from boltzscape.learning.learn import Learned
+from boltzscape.learning.learn import Learned, held_mask
 from boltzscape.learning.result import DIVERGED
 from boltzscape.learning.stochastic import DivergenceError
 from boltzscape.machine import Array, Layout, Machine, Seed
@@ -106,9 +106,7 @@ def learn_two_phase(
     if not (0 < rate < np.inf and 0 < decay <= 1):
         raise InputError(f"rate must be positive, and decay in (0, 1]; got {rate!r} and {decay!r}.")
     theta, spins = start.parameters, as_spins(rows, start.n_visible)
-    held = np.zeros(len(theta), dtype=bool) if clamped is None else np.asarray(clamped)
-    if held.shape != theta.shape or held.dtype != bool:
-        raise InputError(f"clamped must be a mask of {len(theta)} booleans, in parameter order.")
+    held = held_mask(start, clamped)
     if not len(spins):
         raise InputError("Learning needs at least one row of data.")
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from boltzscape.compiled import in_threads, inline, kernel, subroutine
 from boltzscape.machine import Array, Machine
+from boltzscape.sampling.bits import random_word
 from boltzscape.simd import LANES, load, log, matrix, store
 
 BATCH = 256  # Moves drawn at a time.
@@ -62,13 +63,10 @@ class _Moves(NamedTuple):
 
 @inline
 def _draw_moves(key: int, first: int, count: int, free: Array, gibbs: bool, moves: _Moves) -> None:
-    """Draw moves [first, first + count), each from one word of the SplitMix64 generator."""
+    """Draw moves [first, first + count), each from one random word."""
     choices, thresholds, n_choices = moves.units, moves.thresholds, len(free)
     for k in range(count + -count % LANES):
-        word = key + np.uint64(first + k) * np.uint64(0x9E3779B97F4A7C15)
-        word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-        word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-        word ^= word >> np.uint64(31)
+        word = random_word(key, first + k)
         choices[k] = (word >> np.uint64(32)) * np.uint64(n_choices) >> np.uint64(32)
         thresholds[0, k] = np.int32(word) * 2.0**-32 + (0.5 + 2.0**-33)
     for k in range(0, count, LANES):

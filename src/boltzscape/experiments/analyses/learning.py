@@ -50,8 +50,10 @@ def _is_selected(task: Task, fit: Row, likelihood: Likelihood) -> bool:
         gradient = likelihood.gradient(theta)
         onward = likelihood.gradient(theta + settings["rate"] * gradient)
         return bool(fit["status"] == STEP_LIMIT and gradient @ onward < 0)
-    most_data = fit["n_samples"] == max(settings["n_samples"])
-    return bool(most_data and fit["noise"] >= settings["continued"].get("least_noise", 0))
+    large_noise = fit["noise"] >= settings["continued"].get("least_noise", 0)
+    return (
+        fit["start"] == "noisy" and large_noise and fit["n_samples"] == max(settings["n_samples"])
+    )
 
 
 @per_fit(selected=FLAG, rms_error_before=REAL, rms_error=REAL, largest=REAL)

@@ -38,7 +38,7 @@ def draw(lengths: pd.DataFrame, machines: pd.DataFrame, magnets: pd.DataFrame) -
     ]:
         if (shown := lengths.doubted == doubted).any():
             length.plot(x[shown], lengths.error[shown], marker, color=colour, ms=3, label=label)
-    length.set(xscale="log", xlabel="temperatures", ylabel=_ERROR)
+    length.set(xscale="log", xlabel="Temperatures", ylabel=_ERROR)
     length.legend(handlelength=1)
 
     trusted, widths = machines[~machines.doubted], np.linspace(0, 3.5, 200)
@@ -47,7 +47,7 @@ def draw(lengths: pd.DataFrame, machines: pd.DataFrame, magnets: pd.DataFrame) -
         if len(runs):
             coverage.ecdf((runs.error / runs.standard_error).abs(), color=colour, lw=1, label=label)
     coverage.plot(widths, erf(widths / np.sqrt(2)), label="normal", **EXACT)
-    coverage.set(xlabel="half-width in standard errors", ylabel="share that cover the exact value")
+    coverage.set(xlabel="Half-width in standard errors", ylabel="Share that cover the exact value")
     coverage.set(xlim=(0, None), ylim=(0, 1.02))
     coverage.legend(loc="lower right", handlelength=1.2)
 
@@ -55,7 +55,7 @@ def draw(lengths: pd.DataFrame, machines: pd.DataFrame, magnets: pd.DataFrame) -
         runs = magnets[magnets.scouts == scouts]
         bars = 1.96 * runs.standard_error
         mode.errorbar(runs.field, runs.error, bars, fmt=marker, color=colour, label=label)
-    mode.set(xlabel="field $f$", ylabel=_ERROR)
+    mode.set(xlabel="Field $f$", ylabel=_ERROR)
     mode.legend(loc="lower left", handlelength=1)
     for ax in (length, mode):
         ax.axhline(0, color=BLACK, linewidth=0.6, zorder=1)

@@ -21,7 +21,7 @@ def _search(ax: Axes, runs: pd.DataFrame) -> None:
     band(ax, annealed, "sweeps", "found", "mean", color=BLUE, marker="o", label="annealing")
     ax.axhline(greedy.found.mean(), color=VERMILION, linestyle="--", label="greedy descent")
     ax.plot(annealed.groupby("sweeps").blind.mean(), label="blind guessing", **REFERENCE)
-    ax.set(xscale="log", xlabel="sweeps", ylabel="ground state found")
+    ax.set(xscale="log", xlabel="Sweeps", ylabel="Ground state found")
 
 
 def draw(searches: pd.DataFrame, approaches: pd.DataFrame, states: pd.DataFrame) -> Figure:
@@ -40,7 +40,7 @@ def draw(searches: pd.DataFrame, approaches: pd.DataFrame, states: pd.DataFrame)
         band(equilibrium, runs, "sweeps", "exact", "mean", **line)
         counted = runs.groupby("sweeps").sampled.mean()
         equilibrium.plot(counted, "o", color=colour)
-    equilibrium.set(xscale="log", xlabel="sweeps", ylabel="total variation")
+    equilibrium.set(xscale="log", xlabel="Sweeps", ylabel="Total variation")
     equilibrium.set_ylim(bottom=0)
     equilibrium.legend(loc="lower left")
 
@@ -49,7 +49,7 @@ def draw(searches: pd.DataFrame, approaches: pd.DataFrame, states: pd.DataFrame)
         reshaped.plot(table.energy, table.exact, color=colour, label=f"$T$ = {T:g}")
         seen = table[table.sampled > 0]
         reshaped.plot(seen.energy, seen.sampled, ".", color=colour)
-    reshaped.set(yscale="log", xlabel="energy $E$ of a state", ylabel="probability")
+    reshaped.set(yscale="log", xlabel="Energy $E$ of a state", ylabel="Probability")
     reshaped.set_ylim(bottom=states.sampled[states.sampled > 0].min() / 2)
     reshaped.legend(loc="lower left")
     letter(axes, "Spin glass", "Golf course", "Reaching equilibrium", "Temperature")

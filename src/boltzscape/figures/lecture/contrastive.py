@@ -75,12 +75,12 @@ def draw(runs: pd.DataFrame, biases: pd.DataFrame, ising: pd.DataFrame) -> Figur
     (learning, finals), (bias, persistent) = axes
     for rule, line in _RULES.items():
         curve_band(learning, runs[runs.rule == rule], "curve", **line)
-    learning.set(xscale="log", xlabel="steps", ylabel=_SUMMED)
+    learning.set(xscale="log", xlabel="Steps", ylabel=_SUMMED)
     figure.legend(*learning.get_legend_handles_labels(), loc="outside upper center", ncols=4)
     _finals(finals, runs)
     _biases(bias, biases)
     curve_band(persistent, ising, "shortfall", color=BLUE, linestyle=_RULES["pcd"]["linestyle"])
-    persistent.set(yscale="log", xlabel="steps", ylabel="below the maximum (nats a row)")
+    persistent.set(yscale="log", xlabel="Steps", ylabel="Below the maximum (nats a row)")
     titles = "Bars and stripes", "Where the runs end", "Bias", "An Ising model by persistent chains"
     letter(axes, *titles)
     return figure

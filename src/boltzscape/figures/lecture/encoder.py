@@ -20,7 +20,7 @@ def _codes(ax: Axes, runs: pd.DataFrame, size: int) -> None:
     for offset, (method, line) in enumerate(_METHODS.items(), -1):
         counts = runs.n_codes[runs.method == method].value_counts().reindex(numbers, fill_value=0)
         ax.bar(numbers + 0.27 * offset, counts, 0.25, color=line["color"])
-    ax.set(xticks=numbers, xlabel=f"different codes, of {size}", ylabel="runs")
+    ax.set(xticks=numbers, xlabel=f"Different codes, of {size}", ylabel="Runs")
     ax.locator_params(axis="y", integer=True)
 
 
@@ -31,7 +31,7 @@ def _completions(ax: Axes, runs: pd.DataFrame) -> None:
         found = np.concatenate(list(runs[f"completed_{method}"]))
         ax.plot(exact, found, ".", color=_METHODS[method]["color"], markersize=2, rasterized=True)
     ax.plot([0, 1], [0, 1], **REFERENCE)
-    ax.set(xlabel="exact $P$(unit is on)", ylabel="approximate $P$")
+    ax.set(xlabel="Exact $P$(unit is on)", ylabel="Approximate $P$")
 
 
 def draw(runs: pd.DataFrame) -> Figure:
@@ -41,7 +41,7 @@ def draw(runs: pd.DataFrame) -> Figure:
     for (size, table), (learning, codes, completions) in zip(sizes, axes, strict=True):
         for method, line in _METHODS.items():
             curve_band(learning, table[table.method == method], "divergence", **line)
-        learning.set(xscale="log", xlabel="steps", ylabel="relative entropy (nats)")
+        learning.set(xscale="log", xlabel="Steps", ylabel="Relative entropy (nats)")
         learning.set_ylim(bottom=0)
         _codes(codes, table, size)
         _completions(completions, table)

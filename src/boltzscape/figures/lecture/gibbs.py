@@ -20,12 +20,12 @@ def draw(chains: pd.DataFrame) -> Figure:
     shown = gibbs.iloc[(gibbs.n_samples - _SHOWN).abs().argmin()]
     states = np.arange(len(shown.energy))
     energy.bar(states, shown.energy, color=GREY)
-    energy.set(ylabel="energy $E$")
+    energy.set(ylabel="Energy $E$")
     energy.sharex(frequency)
     energy.tick_params(labelbottom=False)
     frequency.bar(states, shown.sampled, color=BLUE, label=f"Gibbs, {shown.n_samples:,} sweeps")
     frequency.plot(states, shown.exact, "_", color=BLACK, markersize=7, label="$e^{-E}/Z$")
-    frequency.set(xlabel="state", ylabel="probability", ylim=(0, 1.3 * max(shown.exact)))
+    frequency.set(xlabel="State", ylabel="Probability", ylim=(0, 1.3 * max(shown.exact)))
     frequency.legend(ncols=2, loc="upper center")
 
     for method, label, line in [
@@ -37,7 +37,7 @@ def draw(chains: pd.DataFrame) -> Figure:
     by_size = chains[chains.method == "exact"].groupby("n_samples")
     distance.plot(by_size.distance.mean(), "o", color=BLACK, label="independent draws")
     distance.plot(by_size.expected.mean(), label="their exact mean", **EXACT)
-    distance.set(xscale="log", yscale="log", xlabel="rows", ylabel="total variation")
+    distance.set(xscale="log", yscale="log", xlabel="Rows", ylabel="Total variation")
     distance.set_ylim(bottom=chains.expected.min() / 4)
     distance.legend(loc="lower left")
     letter([energy, frequency, distance], "Energies", "Frequencies", "Convergence")

@@ -15,8 +15,8 @@ def draw(paths: pd.DataFrame, probes: pd.DataFrame, theory: pd.DataFrame) -> Fig
         for k, cue in enumerate(cues.head(_SHOWN).itertuples()):
             for ax, values in [(overlap, cue.overlap), (energy, cue.energy)]:
                 ax.plot(values, color=colour, linewidth=0.8, label=None if k else f"{share:.0%}")
-    overlap.set(xlabel="spins flipped", ylabel="overlap $m$ with the pattern")
-    energy.set(xlabel="spins flipped", ylabel="energy per unit $E/N$")
+    overlap.set(xlabel="Spins flipped", ylabel="Overlap $m$ with the pattern")
+    energy.set(xlabel="Spins flipped", ylabel="Energy per unit $E/N$")
     energy.axhline(paths.pattern_energy.mean(), **REFERENCE)
     energy.legend(title="corruption", handlelength=1, labelspacing=0.2, borderaxespad=0)
 
@@ -26,7 +26,7 @@ def draw(paths: pd.DataFrame, probes: pd.DataFrame, theory: pd.DataFrame) -> Fig
     limit = theory.load.iloc[-1]
     capacity.plot([*theory.load, limit], [*theory.overlap, 0], label=r"$N \to \infty$", **EXACT)
     capacity.text(limit, 0.03, f" {limit:.3f}", fontsize=7)
-    capacity.set(xlabel=r"load $\alpha$ (patterns per unit)", ylabel="final overlap $m$")
+    capacity.set(xlabel=r"Load $\alpha$ (patterns per unit)", ylabel="Final overlap $m$")
     capacity.set(xlim=(probes.load.min(), probes.load.max()), ylim=(0, 1.03))
     capacity.legend(loc="lower left", handlelength=1.2, labelspacing=0.3)
     letter([overlap, energy, capacity], "Recall", "Energy", "Capacity")

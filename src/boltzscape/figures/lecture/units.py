@@ -50,7 +50,7 @@ def _counts(ax: Axes, run: Any) -> None:
     teacher, student = (90 / max(run.teacher_density) * square for square in _squares(run))
     ax.scatter(x, y, student, color=GREEN, linewidths=0, label="student")
     ax.scatter(x, y, teacher, facecolors="none", edgecolors=BLACK, linewidths=0.5, label="teacher")
-    ax.set(xlabel="count $v_1$", ylabel="count $v_2$")
+    ax.set(xlabel="Count $v_1$", ylabel="Count $v_2$")
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), handletextpad=0, borderaxespad=0)
 
 
@@ -62,7 +62,7 @@ def _parity(ax: Axes, states: pd.DataFrame) -> None:
         ax.bar(x + offset, table.probability, 0.38, color=colour, label=model.replace("_", " "))
     ax.plot(x, table["data"], "_", color=BLACK, markersize=14, label="data", clip_on=False)
     ax.set_xticks(x, table.state)
-    ax.set(xlabel="state", ylabel="probability")
+    ax.set(xlabel="State", ylabel="Probability")
     ax.legend(loc="upper right")
 
 
@@ -81,7 +81,7 @@ def draw(runs: pd.DataFrame, parity: pd.DataFrame) -> Figure:
     learning.axhline(0, **REFERENCE)
     learning.set_yscale("symlog", linthresh=0.01)
     learning.set_ylim(top=0.008)
-    learning.set(xlabel="epochs", ylabel="student $-$ teacher (nats a row)")
+    learning.set(xlabel="Epochs", ylabel="Student $-$ teacher (nats a row)")
     learning.legend(loc="lower right")
     _parity(triples, parity)
     titles = "Gaussian visible units", "Rate-coded units", "Exact held-out log-likelihood"

@@ -13,7 +13,7 @@ def draw(digits: pd.DataFrame, faces: pd.DataFrame) -> Figure:
     reconstructions(axes[1, 0], faces, 25, cmap="gray", vmin=-3, vmax=3)
     for ax, table in zip(axes[:, 1], (digits, faces), strict=True):
         error_curves(ax, table)
-        ax.set_ylabel("test error")
+        ax.set_ylabel("Test error")
     shifted = f"MNIST (code units); tuned with shifts of s.d. {digits['shift'].max():g} px"
     letter(axes, shifted, "MNIST", "Faces of unseen people, less the mean", "Faces")
     return figure
