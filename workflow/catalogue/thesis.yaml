@@ -136,7 +136,8 @@ figures:
     caption: >
       The mean (lines) and best (stars) likelihood of 50 random points at each distance from a fit,
       (a) as it is and (b) below the fit's, on an axis that is linear under 10⁻⁸. Medians and
-      quartiles over 20 teachers. The three weakest couplings coincide.
+      quartiles over 20 teachers. The three weakest couplings coincide. At g = 100 the
+      best point is level with the fit, or above it, at every distance.
   fig_3_5:
     draw: boltzscape.figures.thesis.precision:network_size
     reads: [fits/visible_count, fits/hidden_count]

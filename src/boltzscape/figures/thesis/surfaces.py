@@ -56,6 +56,7 @@ def _peak_widths(groups: dict[str, DataFrame]) -> Figure:
         drop.set_yscale("symlog", linthresh=1e-8, linscale=0.7)
         drop.set(
             ylabel="Drop from the fit (nats)",
+            ylim=(-1e-5, 300),
             yticks=[-1e-6, 0, 1e-6, 1e-4, 1e-2, 1, 100],
         )
     for ax in axes[-1]:
