@@ -42,7 +42,7 @@ def _labelled(table: DataFrame, names: list[str]) -> DataFrame:
         return ", ".join(
             f"${_SYMBOLS[name]} = {power(value)}$"
             if name in _SYMBOLS
-            else f"{_AXES[name].lower()} {value}"
+            else f"{_AXES[name]}: {value}"
             for name, value in zip(names, values, strict=True)
         )
 
