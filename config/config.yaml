@@ -532,3 +532,16 @@ studies:
     starts: [pretrained, random]
     pretraining: {epochs: 6, batch_size: 100, rate: 0.003, weight_decay: 0.0002}
     tuning: {epochs: 28, batch_size: 100, rate: 0.002, shift: 1.0, input_dropout: 0.1}
+
+  # ---- Exact fits, for the target real ----
+  # Exact fits to public data. `max_rows` keeps only the first training rows; null keeps them all.
+  nltcs_fit: {architecture: rbm, n_hidden: 12, penalty: auto, max_rows: null}
+  mushrooms_fit: {architecture: rbm, n_hidden: 20, penalty: auto, max_rows: null}
+  mnist_fit: {architecture: rbm, n_hidden: 16, penalty: auto, max_rows: null}
+  retina_fit:
+    architecture: rbm
+    n_hidden: 12
+    penalty: auto
+    max_rows: null
+    train_repeats: 240  # of the movie's 297; the others are the test set
+  supreme_court_fit: {architecture: ising, n_hidden: 0, penalty: 0, max_rows: null}

@@ -104,3 +104,9 @@ studies:
     sizes: [40, 40]
     pretraining: {epochs: 2}
     tuning: {epochs: 3}
+
+  # ---- Exact fits, for the target real ----
+  nltcs_fit: {n_hidden: 2, max_rows: 500}
+  mushrooms_fit: {n_hidden: 2, penalty: 1, max_rows: 300}
+  mnist_fit: {n_hidden: 1, penalty: 3, max_rows: 200}
+  retina_fit: {n_hidden: 1, penalty: 3, max_rows: 2859, train_repeats: 294}

@@ -54,7 +54,7 @@ def assert_matches_brute_force(machine, rows):
     assert_close(bs.hessian(machine, rows), hessian)
 
 
-@pytest.mark.parametrize("scale", [0.0, 0.4, 5.0, 300.0])
+@pytest.mark.parametrize("scale", [0.0, 0.4, 12.0, 300.0])
 @pytest.mark.parametrize("fields", [False, True])
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_agrees_with_brute_force(shape, fields, scale):
@@ -72,7 +72,7 @@ def test_any_set_of_blocks_agrees_with_brute_force(seed):
     assert_matches_brute_force(machine, random_rows(300, n_visible, rng.choice([0, 0.2]), seed))
 
 
-@pytest.mark.parametrize("scale", [0.05, 1.0, 3.0, 30.0, 300.0])
+@pytest.mark.parametrize("scale", [0.05, 1.0, 8.0, 30.0, 300.0])
 @pytest.mark.parametrize("shape", [(8, 100), (300, 12), (3, 2500), (33, 15)])
 def test_wide_rbms(shape, scale):
     machine = machine_with(scale, "rbm", *shape, True)
@@ -87,7 +87,8 @@ def test_wide_rbms(shape, scale):
 @pytest.mark.parametrize("reach", [0.5, 0.999, 1.001, 2.0])
 def test_inputs_that_cancel_on_both_sides_of_the_switch(reach):
     J = np.zeros((7, 8))
-    J[0], J[6] = reach * MILD_INPUT / 2, -reach * MILD_INPUT / 2
+    J[0], J[6] = reach * MILD_INPUT, -reach * MILD_INPUT
+    J[:, 2::3] /= 10
     J[:, 0] = [0, 0, 0, 0, 0, 0, reach * MILD_INPUT]
     J[:, 1] = [reach * MILD_INPUT, 0, 0, 0, 0, 0, 0]
     assert_matches_brute_force(bs.Machine(J), random_rows(6, 7))

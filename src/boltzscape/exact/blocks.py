@@ -15,8 +15,8 @@ from all the others, so that
 
 The first factor is linear in s and joins the energy. P and Q are tabulated, so a state costs one
 addition and one multiplication per summed unit, and nothing cancels. A bound on the inputs says how
-many factors can be multiplied before their exponent must be set aside. Past `MILD_INPUT` the tables
-could overflow, and each factor is e^|a + b|·(1 + e^(−2|a + b|)) instead.
+many factors can be multiplied before their exponent must be set aside. Past `MILD_INPUT` a unit's
+tables could overflow, and its factor is e^|a + b|·(1 + e^(−2|a + b|)) instead.
 """
 
 from typing import NamedTuple
@@ -58,20 +58,23 @@ class Plan(NamedTuple):
     coupled: bool  # Whether the enumerated spins have couplings among themselves.
     n_rows: int
     n_blocks: int
-    group: int  # Factors multiplied before the exponent is set aside; 0 if inputs are not mild.
+    n_mild: int  # Summed units whose inputs are small enough for the tables of P and Q.
+    n_groups: int  # Runs of them that are multiplied before the exponent is set aside.
     log_multiplicity: float  # log(2ⁿ / number of states visited)
 
 
 class Tables(NamedTuple):
-    """Work space. `tabulate` fills the first six, `weigh_block` the next five."""
+    """Work space. `tabulate` fills the first seven, `weigh_block` the next six."""
 
+    slots: Array  # (m,): where each summed unit stands in the tables below
+    group_ends: Array  # (1 + n_groups,): 0, and the slot after each group
     couplings: Array  # (1 + n, 1 + n): the coefficients of the energy
     inputs: Array  # (1 + n, m): the coefficients of the inputs
     block_energy: Array  # (rows, lanes): from the couplings among the block's own spins
-    lane_terms: Array  # (m, lanes): Q, or b if inputs are not mild
+    lane_terms: Array  # (m, lanes): Q, or b for a unit that is not mild
     row_terms: Array  # (m, rows): the rows' share of P, or of a
     z: Array  # (1, 1 + n): 1 and then s, with zeros for the block's own spins
-    block_terms: Array  # (1, m): the block's share of P, or of a
+    block_terms: Array  # (2, m): the block's share of P, and of a
     terms: Array  # (m, rows): P, or a
     fields: Array  # (2, ·): the energy that the other spins give each of the block's, and each row
     energy: Array  # (rows, lanes)
@@ -85,13 +88,15 @@ def workspace(n: int, m: int) -> Tables:
     size = 1 + max(n, BLOCK_BITS)
     lanes, one, two = np.int64(LANES), np.int64(1), np.int64(2)
     return Tables(
+        np.zeros(m, np.int64),
+        np.zeros(1 + m, np.int64),
         matrix(size, size),
         matrix(size, m),
         matrix(lanes, lanes),
         matrix(m, lanes),
         matrix(m, lanes),
         matrix(one, size),
-        matrix(one, m),
+        matrix(two, m),
         matrix(m, lanes),
         matrix(two, lanes),
         matrix(lanes, lanes),
@@ -123,17 +128,10 @@ def tabulate(
         t.couplings[i, 0] = coefficients[i, 0] if i <= n else 0.0
         for k in range(1, i if coupled else 0):
             t.couplings[i, k] = coefficients[i, k] if i <= n else 0.0
-    bound = 0.0
-    for j in range(m):
-        reach = 0.0
-        for i in range(size):
-            t.inputs[i, j] = coefficients[1 + n + j, i] if i <= n else 0.0
-            reach += abs(t.inputs[i, j])
-        bound = max(bound, reach)
-    mild = bound <= MILD_INPUT
+    n_mild, n_groups = _sort_units(t, coefficients, n, m)
 
     for j in range(m):
-        a, b = splat(0.0), splat(0.0)
+        a, b, mild = splat(0.0), splat(0.0), j < n_mild
         for i in range(LANE_BITS):
             b += t.inputs[1 + i, j] * load(SPINS, i, 0)
             a += t.inputs[1 + LANE_BITS + i, j] * load(SPINS, i, 0)
@@ -146,8 +144,33 @@ def tabulate(
     n_rows = 1 << (min(bits, BLOCK_BITS) - LANE_BITS)
     if coupled:
         _tabulate_block_energy(t, n_rows)
-    group = int(680 / (2 * bound + LOG2)) if mild else 0
-    return Plan(n, m, coupled, n_rows, 1 << max(bits - BLOCK_BITS, 0), group, (n - bits) * LOG2)
+    n_blocks = 1 << max(bits - BLOCK_BITS, 0)
+    return Plan(n, m, coupled, n_rows, n_blocks, n_mild, n_groups, (n - bits) * LOG2)
+
+
+@inline
+def _sort_units(t: Tables, coefficients: Array, n: int, m: int) -> tuple[int, int]:
+    """Fill `t.inputs` with the mild units first, in groups whose product cannot overflow.
+
+    Returns the numbers of mild units and of groups.
+    """
+    n_mild, n_groups, room = 0, 0, 0.0
+    for j in range(m):
+        a = b = 0.0
+        for i in range(1 + n):
+            size = abs(coefficients[1 + n + j, i])
+            a, b = (a, b + size) if 0 < i <= LANE_BITS else (a + size, b)
+        slot = m - 1 - (j - n_mild)
+        if max(a, b) <= MILD_INPUT:
+            log_size = 2 * max(a, b) + LOG2  # A bound on |log(P + Q)|.
+            if log_size > room:
+                n_groups, room = n_groups + 1, 680.0
+            slot, n_mild, room = n_mild, n_mild + 1, room - log_size
+            t.group_ends[n_groups] = n_mild
+        t.slots[j] = slot
+        for i in range(1 + max(n, BLOCK_BITS)):
+            t.inputs[i, slot] = coefficients[1 + n + j, i] if i <= n else 0.0
+    return n_mild, n_groups
 
 
 @inline
@@ -198,10 +221,12 @@ def _enter_block(t: Tables, plan: Plan, block: int) -> None:
         a = load(t.inputs, 0, j)
         for i in range(1 + BLOCK_BITS, 1 + plan.n):
             a += t.z[0, i] * load(t.inputs, i, j)
-        store(t.block_terms, 0, j, exp(-2.0 * a) if plan.group else a)
-    for j in range(plan.m):
-        rows, rest = load(t.row_terms, j, 0), t.block_terms[0, j]
-        store(t.terms, j, 0, rows * rest if plan.group else rows + rest)
+        store(t.block_terms, 0, j, exp(-2.0 * maximum(-MILD_INPUT, a)))
+        store(t.block_terms, 1, j, a)
+    for j in range(plan.n_mild):
+        store(t.terms, j, 0, load(t.row_terms, j, 0) * t.block_terms[0, j])
+    for j in range(plan.n_mild, plan.m):
+        store(t.terms, j, 0, load(t.row_terms, j, 0) + t.block_terms[1, j])
 
 
 @inline
@@ -212,11 +237,11 @@ def _set_aside(t: Tables, row: int, product: Vector) -> None:
 
 @inline
 def _multiply_mild(t: Tables, plan: Plan) -> None:
-    for start in range(0, plan.m, plan.group):
+    for group in range(plan.n_groups):
         for row in range(0, plan.n_rows, 4):
             w0, w1 = load(t.weight, row, 0), load(t.weight, row + 1, 0)
             w2, w3 = load(t.weight, row + 2, 0), load(t.weight, row + 3, 0)
-            for j in range(np.uint64(start), np.uint64(min(start + plan.group, plan.m))):
+            for j in range(np.uint64(t.group_ends[group]), np.uint64(t.group_ends[group + 1])):
                 Q, r = load(t.lane_terms, j, 0), np.uint32(row)
                 w0 *= t.terms[j, r] + Q
                 w1 *= t.terms[j, r + np.uint32(1)] + Q
@@ -230,7 +255,7 @@ def _multiply_mild(t: Tables, plan: Plan) -> None:
 
 @inline
 def _multiply_strong(t: Tables, plan: Plan) -> None:
-    for start in range(0, plan.m, 1000):  # Each factor is at most 2.
+    for start in range(plan.n_mild, plan.m, 1000):  # Each factor is at most 2.
         for row in range(plan.n_rows):
             energy, product = load(t.energy, row, 0), load(t.weight, row, 0)
             for j in range(start, min(start + 1000, plan.m)):
@@ -248,10 +273,8 @@ def weigh_block(t: Tables, plan: Plan, block: int, shift: float) -> tuple[float,
     Returns the shift and the sum of the stored weights.
     """
     _enter_block(t, plan, block)
-    if plan.group:
-        _multiply_mild(t, plan)
-    else:
-        _multiply_strong(t, plan)
+    _multiply_mild(t, plan)
+    _multiply_strong(t, plan)
     top = splat(shift)
     for row in range(plan.n_rows):
         top = maximum(load(t.energy, row, 0), top)
@@ -266,8 +289,9 @@ def weigh_block(t: Tables, plan: Plan, block: int, shift: float) -> tuple[float,
 @inline
 def weigh_by_mean(t: Tables, plan: Plan, j: int, weight: Array, out: Array, at: int) -> None:
     """out[at + row] = weight[row]·⟨x_j⟩, where ⟨x_j⟩ = tanh(a + b) = 2Q/(P + Q) − 1."""
+    j = t.slots[j]
     Q = load(t.lane_terms, j, 0)
-    if not plan.group:
+    if j >= plan.n_mild:
         for row in range(plan.n_rows):
             store(out, at + row, 0, load(weight, row, 0) * cosh_parts(t.terms[j, row] + Q)[2])
         return
