@@ -32,6 +32,12 @@ def test_a_score_has_each_row_and_the_error_of_their_mean():
     assert repeated.standard_error == pytest.approx(result.standard_error, rel=0.25)
 
 
+@pytest.mark.parametrize("names", [[3, 1, 0, 2, 5, 4], [1, 2, 3, 4, 5, 6], [0, 7, 12, 30, 31, 44]])
+def test_a_machine_takes_numbered_columns_by_position(names):
+    result = bs.score(TEACHER, pd.DataFrame(ROWS[:100], columns=names))
+    np.testing.assert_allclose(result.values, naive.log_prob(TEACHER, ROWS[:100]))
+
+
 def test_sorted_rows_get_their_mean_and_no_error():
     result = bs.score(TEACHER, ROWS[np.argsort(bs.log_prob(TEACHER, ROWS))])
     assert result.mean == pytest.approx(bs.score(TEACHER, ROWS).mean)

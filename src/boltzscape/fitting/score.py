@@ -84,7 +84,8 @@ def score(
 
     Args:
         model: A fit, the path of a saved one, or a machine. A fit matches columns by name and
-            reuses its value mapping. The other arguments are as for `fit`.
+            reuses its value mapping. A machine takes them by position. The other arguments are
+            as for `fit`.
     """
     reading, groups = read_options(options, groups)
     model = load_fit(model) if isinstance(model, str | Path) else model
@@ -92,7 +93,8 @@ def score(
         machine, samples = model.machine, load_matching(rows, model.names, model.coding, reading)
     elif isinstance(model, Machine):
         names, n = [str(i) for i in range(model.n_visible)], model.n_visible
-        machine, samples = model, load_matching(rows, names, Coding(n_columns=n), reading)
+        machine = model
+        samples = load_matching(rows, names, Coding(n_columns=n), reading, by_name=False)
     else:
         raise InputError(f"model must be a Fit, a Machine or a path; got {type(model).__name__}.")
 

@@ -95,6 +95,7 @@ def load_matching(
     names: Sequence[str],
     coding: Coding | Mapping[str, Any],
     options: ReadOptions | None = None,
+    by_name: bool = True,
 ) -> Samples:
     """Read data for a saved model: its units, in its order, by its coding and bin width."""
     options = options or ReadOptions()
@@ -115,7 +116,7 @@ def load_matching(
         widths = {len(names), stored.n_columns or len(names)}
         sheet = load(source, layout, widths, may_be_binned=options.bin_width is None)
         group = _group_column(sheet, layout)
-        sheet, units, dropped = match_units(sheet, layout, group, names, stored.n_columns)
+        sheet, units, dropped = match_units(sheet, layout, group, names, stored.n_columns, by_name)
         sheet = _grouped(without_footer(sheet, units, layout), group)
         used = reuse_coding(sheet, units, options, stored)
         used = replace(used, bin_width=layout.bin_width, n_columns=stored.n_columns)

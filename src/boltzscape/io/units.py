@@ -47,14 +47,15 @@ def match_units(
     group: int | None,
     names: Sequence[str],
     n_columns: int | None,
+    by_name: bool,
 ) -> tuple[Sheet, list[int], dict[int, str]]:
     """The position of each of a model's units, and the reason for leaving out the others.
 
     Columns match by name. Where the model (`n_columns` is then its source's width) or the data has
-    no names, they match by position, which needs exactly the right number of them.
+    no names, or `by_name` is false, they match by position, which needs exactly the right number.
     """
     require_distinct(names)
-    found = [sheet.find(name) for name in names]
+    found = [sheet.find(name) if by_name else None for name in names]
     units = [position for position in found if position is not None]
     same_layout = len(sheet.columns) == n_columns and options.columns is None
     if (units or n_columns is None) if sheet.header else (same_layout and None not in found):
