@@ -65,6 +65,12 @@ SAME = {
     "identifiers, no header": (body("{who},{},{},{}"), ["v1", "v2", "v3"]),
     "counter, no header": (body("{i},{},{},{}"), ["v1", "v2", "v3"]),
     "line break in a cell": ("who,a,b,c\n" + body('"{who},\nsr",{},{},{}'), ABC),
+    "line breaks in names": ('"a\n(x)",b,"c\r\nd"\n' + body(), ["a\n(x)", "b", "c\nd"]),
+    "line break before an answer": (
+        '"item\n1"\tb\tc\n' + body("{}\t{}\t{}"),
+        ["item\n1", "b", "c"],
+    ),
+    "line break in a title": ('"Votes\nof 2024",,\n' + body(), NAMELESS),
     "totals": ("id,a,b,c\n" + body("{i},{},{},{}") + "Total,4,4,4\n", ABC),
     "footer": ("who,a,b,c\n" + body("{who},{},{},{}") + ",,,\nSource: a survey,,,\n", ABC),
     "undelimited": (body("{}{}{}"), NAMELESS),

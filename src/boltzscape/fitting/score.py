@@ -84,8 +84,7 @@ def score(
 
     Args:
         model: A fit, the path of a saved one, or a machine. A fit matches columns by name and
-            reuses its value mapping. A machine takes them by position. The other arguments are
-            as for `fit`.
+            reuses its value mapping. The other arguments are as for `fit`.
     """
     reading, groups = read_options(options, groups)
     model = load_fit(model) if isinstance(model, str | Path) else model

@@ -34,6 +34,7 @@ class Row(NamedTuple):
     number: int  # in the file, from 1
     cells: list[str]
     quoted: bool = False  # every cell is marked as text
+    breaks: int = 0  # the further lines of a text file that its cells run over
 
 
 class Top(NamedTuple):
@@ -163,11 +164,11 @@ def find_top(rows: list[Row], options: ReadOptions, decimal_comma: bool = False)
     if names is None:
         return Top(None, first, body.width, tuple(notes))
     _refuse_units_row([row for row in rows if row.number > names.number], body)
-    return Top(_aligned(names, body), names.number + 1, body.width, tuple(notes))
+    return Top(_aligned(names, body), names.number + names.breaks + 1, body.width, tuple(notes))
 
 
 def _search(rows: list[Row], body: _Body, may_have_names: bool) -> tuple[Row | None, int]:
-    """The row of names, if there is one, and the number of the last title row, or 0."""
+    """The row of names, if there is one, and the number of the titles' last line, or 0."""
     above: list[tuple[Row, str]] = []
     for row in rows:
         if not may_have_names and any(map(is_answer, body.values(row))):
@@ -193,7 +194,7 @@ def _search(rows: list[Row], body: _Body, may_have_names: bool) -> tuple[Row | N
         is_remark = row.cells[0].startswith(("#", "%"))
         if may_have_names and not is_remark and n_cells > max(1, body.width / 2):
             raise _width_error(row, n_cells, body.width)
-        last_title = row.number
+        last_title = row.number + row.breaks
     return None, last_title
 
 

@@ -216,7 +216,12 @@ def text_rows(path: Path, options: ReadOptions) -> Iterator[Row]:
 def text_sheet(path: Path, options: ReadOptions, check_shape: bool) -> Sheet:
     lines, delimiter = first_lines(path, options)
     head = [
-        Row(before + 1, cells, lines[before].count('"') >= 2 * len(cells))
+        Row(
+            before + 1,
+            cells,
+            lines[before].count('"') >= 2 * len(cells),
+            "".join(cells).count("\n"),
+        )
         for before, cells in _records(lines, delimiter)
         if cells
     ]
