@@ -124,9 +124,17 @@ experiments:
 
   peak_width:
     question: Does the peak's width depend on the coupling strength?
-    networks: [10x2, 5x1, 8x3]
     g: [0.01, 0.03, 0.1, 1, 10, 100]
-    teachers: 20
+    teachers: 60
+    sphere_likelihood:
+      radii: [1e-3, 1e-2, 0.1, 0.3, 1, 2, 3, 5, 10, 20, 50, 100]
+      points: 50
+
+  peak_width_sizes:
+    question: Is that so for other sizes too?
+    networks: [5x1, 8x3]
+    g: [0.01, 0.03, 0.1, 1, 10, 100]
+    teachers: 10
     sphere_likelihood:
       radii: [1e-3, 1e-2, 0.1, 0.3, 1, 2, 3, 5, 10, 20, 50, 100]
       points: 50

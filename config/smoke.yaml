@@ -22,6 +22,7 @@ experiments:
   start_noise_sizes: {teachers: 2, n_samples: [2000], noise: [0.01, 1, 10]}
   coupling_strength: {teachers: 2, n_samples: [500, 2000], g: [0.1, 2, 10], continued: {steps: 100}}
   peak_width: {teachers: 2, g: [0.1, 1, 10], sphere_likelihood: {radii: [0.01, 1, 100], points: 3}}
+  peak_width_sizes: {teachers: 2, g: [0.1, 10], sphere_likelihood: {radii: [0.01, 100], points: 3}}
   visible_count: {teachers: 2, networks: [3x2, 5x2], n_samples: [500, 2000]}
   hidden_count: {teachers: 2, networks: [8x1, 8x3], n_samples: [500, 2000]}
   smallest_rbm: {slices: {points: 9}, solutions: {points: 20}}

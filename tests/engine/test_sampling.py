@@ -106,3 +106,12 @@ def test_seeds(method):
     assert (bs.sample(machine, 50, method, 1) == bs.sample(machine, 90, method, 1)[:50]).all()
     assert (bs.sample(machine, 50, method, 1) != bs.sample(machine, 50, method, 2)).any()
     assert bs.sample(machine, 0, method).shape == (0, 10)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_numpy_integers_and_seed_sequences(method):
+    machine, seed = bs.Machine.random(18, 18), np.random.SeedSequence(1)
+    expected = bs.sample(machine, 3000, method, seed, burn_in=100)
+    np.testing.assert_array_equal(
+        bs.sample(machine, np.int16(3000), method, seed, np.uint8(100)), expected
+    )

@@ -136,3 +136,9 @@ def test_a_longer_climb_is_not_taken_for_a_better_penalty(cost, expected):
         return Validated(TEACHER.layout, penalty, [climbs], np.array([held_out]))
 
     assert folds.choose_penalty(run, lambda new, old: True).penalty == expected
+
+
+def test_a_fit_in_a_machines_place_says_what_to_pass():
+    rows = bs.sample(bs.Machine.random(3, architecture="ising"), 200)
+    with pytest.raises(AttributeError, match=r"pass fit\.machine"):
+        bs.log_prob(bs.fit(rows, architecture="ising", penalty=1), rows)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 import naive
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 
 import boltzscape as bs
+from boltzscape.cli import main
 from boltzscape.io.tables import provenance
 from boltzscape.pipeline.files import catalogue
 
@@ -104,9 +106,35 @@ def test_a_mistake_stops_the_run_before_any_job(empty):
     assert not empty.output.exists()
 
 
-def test_a_figure_refuses_to_pool_settings(empty):
-    said = empty.run("fig_3_1", "--config", "experiments={data_size: {g: [1, 2]}}", fails=True)
-    assert "only one value of experiments.data_size.g" in said
+@pytest.mark.parametrize("target", ["fig_3_1", "claims"])
+def test_settings_are_never_pooled_unsaid(empty, target):
+    said = empty.run(target, "--config", "experiments={data_size: {g: [1, 2]}}", fails=True)
+    assert f"experiments.data_size.g must have one value for {target}" in said
+
+
+def test_a_gathered_table_does_not_pass_for_an_unsharded_one(copy):
+    table = "smoke/results/data/spectra.parquet"
+    copy.run(table, "--config", "experiments={spectra: {g: 2, shards: 2}}")
+    shutil.rmtree(copy.folder / ".snakemake")
+    assert copy.pending(table) == {"data/spectra"}
+
+
+def test_a_job_whose_order_changes_discards_its_result(copy):
+    copy.edit(
+        "src/boltzscape/pipeline/run_gallery.py",
+        "    family =",
+        "    job.order.write_text('{}')\n    family =",
+    )
+    assert "changed while this job ran" in copy.run("smoke/figures/README.md", fails=True)
+    assert not (copy.output / "figures/README.md").exists()
+
+
+def test_reproduce_keeps_every_config_file(empty, monkeypatch, capfd):
+    monkeypatch.chdir(empty.folder)
+    (empty.folder / "mine.yaml").write_text("seed: 3")
+    assert main(["reproduce", "--smoke", "fig_3_6", "--dry-run", "--configfile", "mine.yaml"]) == 0
+    assert "smoke/figures/fig_3_6.pdf" in "".join(capfd.readouterr())
+    assert json.loads((empty.output / "results/orders/claims.json").read_text())["seed"] == 3
 
 
 def test_missing_data_says_where_it_is_published(empty):

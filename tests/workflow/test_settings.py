@@ -10,6 +10,7 @@ from boltzscape.errors import InputError
 from boltzscape.experiments.generate import generate
 from boltzscape.experiments.task import Task
 from boltzscape.pipeline.files import ROOT, catalogue, read_yaml, schema
+from boltzscape.pipeline.plan import Plan
 from boltzscape.pipeline.resources import memory, minutes
 from boltzscape.pipeline.settings import checked_config, experiment_settings
 
@@ -32,6 +33,8 @@ def changed(**settings):
         ({"networks": "40x31"}, "start_noise.networks: An exact sum"),
         ({"networks": "4x0"}, "start_noise.networks: 4x0"),
         ({"student_hidden": 3}, "start_noise.starts: noisy needs"),
+        ({"starts": "random"}, "start_noise.noise applies only"),
+        ({"optimisers": "newton", "monte_carlo_samples": 9}, "start_noise.monte_carlo_samples"),
         ({"lag": 50}, "start_noise.lag"),
         ({"shards": 31}, "start_noise.shards"),
         ({"continued": {"step": 3}}, "start_noise.continued.step is not"),
@@ -56,6 +59,26 @@ def test_a_wrong_setting_is_named(settings, message):
 def test_other_mistakes_are_named(overrides, message):
     with pytest.raises(InputError, match=re.escape(message)):
         checked_config(BASE, overrides)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "message"),
+    [
+        ("frequencies", {}, "count_hidden must be true"),
+        ("sphere_curvature", {}, "sphere_curvature is missing"),
+        ("curvature", {"networks": "600x10"}, "networks: curvature needs a Hessian"),
+        ("criteria", {"samplers": "population"}, "samplers: criteria needs a finite"),
+        ("peaks", {"starts": "scattered", "student_hidden": [1, 2]}, "student_hidden: peaks"),
+        ("paths", {"starts": "scattered", "student_hidden": 1}, "student_hidden: paths"),
+        ("fits", {"starts": [], "noise": 1}, "starts is empty"),
+        ("fig_3_2", {"starts": "scattered"}, "starts must include noisy"),
+        ("fig_3_2", {"clamp_values": 3}, "clamp_values must be 0"),
+    ],
+)
+def test_settings_that_do_not_suit_a_target_are_named(name, settings, message):
+    plan = Plan(changed(**settings))
+    with pytest.raises(InputError, match=f"experiments.start_noise.{message}"):
+        plan.reader_inputs(name) if name in plan.figures else plan.stage_inputs(name, "start_noise")
 
 
 def test_text_and_single_values_mean_what_they_say():

@@ -98,6 +98,7 @@ figures:
 
 verdicts:
   lecture_claims:
+    family: lecture
     claims: boltzscape.claims.lecture
     reads:
       - studies/hopfield_recall

@@ -1,4 +1,5 @@
-# `shows` lists the settings whose several values a figure keeps apart.
+# `shows` lists the settings whose several values a figure keeps apart, and `needs` what a list must
+# include or a number must reach. Other settings are refused. `experiments` gives both by experiment.
 
 studies:
   weight_distribution:
@@ -35,6 +36,25 @@ verdicts:
       - studies/symmetries
       - solutions/smallest_srbm
       - criteria/model_size
+    experiments:
+      sampling_error: {shows: [n_samples]}
+      learning_curves: {shows: [starts], needs: {starts: [teacher, random]}}
+      semi_restricted: {shows: [n_samples, starts], needs: {starts: [teacher, random]}}
+      monte_carlo_noise: {shows: [n_samples, monte_carlo_samples], needs: {recorded_teachers: 1}}
+      data_size: {shows: [networks, n_samples]}
+      data_size_single: {shows: [networks, n_samples]}
+      start_noise: {shows: [n_samples, starts, noise], needs: {starts: [noisy]}}
+      coupling_strength: {shows: [g, n_samples]}
+      peak_width: {shows: [networks, g]}
+      visible_count: {shows: [networks, n_samples, starts], needs: {starts: [teacher]}}
+      hidden_count: {shows: [networks, n_samples]}
+      smallest_rbm: {shows: []}
+      spectra: {shows: [networks]}
+      concave_region: {shows: [networks]}
+      teacher_spectra: {shows: [networks, n_samples]}
+      other_peaks: {shows: [n_samples]}
+      smallest_srbm: {shows: []}
+      model_size: {shows: [networks, student_hidden]}
 
 figures:
   fig_1_1:
@@ -77,6 +97,7 @@ figures:
     draw: boltzscape.figures.thesis.algorithms:learning_curves
     reads: [paths/learning_curves, fits/learning_curves]
     shows: [starts]
+    needs: {recorded_teachers: 1}
     title: Learning from four starts
     caption: >
       One 10×2 teacher, D = 10⁵. (a, b) Likelihood and error by step. (c) The final weights against
@@ -86,6 +107,7 @@ figures:
     draw: boltzscape.figures.thesis.algorithms:semi_restricted
     reads: [fits/semi_restricted]
     shows: [n_samples, starts]
+    needs: {starts: [teacher, random], architectures: [srbm]}
     title: An sRBM's weights are hard to pin down
     caption: >
       40 teachers of 6×2. (a, b) Median error and quartiles. (c, d) What the two starts give at
@@ -95,6 +117,7 @@ figures:
     draw: boltzscape.figures.thesis.algorithms:monte_carlo
     reads: [paths/monte_carlo_paths, fits/monte_carlo_paths, paths/monte_carlo_noise, fits/monte_carlo_noise, jitter/monte_carlo_noise]
     shows: [n_samples, starts, monte_carlo_samples]
+    needs: {recorded_teachers: 1}
     title: Learning with sampled averages
     caption: >
       5×1 RBMs; the star is the teacher. (a) As in figure 2.4, with exact averages and with 10⁴
@@ -114,6 +137,7 @@ figures:
     draw: boltzscape.figures.thesis.precision:start_noise
     reads: [fits/start_noise]
     shows: [networks, g, n_samples, starts, noise]
+    needs: {starts: [noisy]}
     title: Error against noise in the start
     caption: >
       Learning starts at the teacher plus normal noise on every weight. Median and quartiles over 30
@@ -136,12 +160,13 @@ figures:
     caption: >
       The mean (lines) and best (stars) likelihood of 50 random points at each distance from a fit,
       (a) as it is and (b) below the fit's, on an axis that is linear under 10⁻⁸. Medians and
-      quartiles over 20 teachers. The three weakest couplings coincide. At g = 100 the
+      quartiles over 60 teachers. The three weakest couplings coincide. At g = 100 the
       best point is level with the fit, or above it, at every distance.
   fig_3_5:
     draw: boltzscape.figures.thesis.precision:network_size
     reads: [fits/visible_count, fits/hidden_count]
-    shows: [networks, n_samples, starts]
+    shows: [networks, n_samples]
+    experiments: {visible_count: {shows: [networks, n_samples, starts], needs: {starts: [teacher]}}}
     title: Error against network size
     caption: >
       Medians over 20 teachers, with quartiles for the true start. (a) More visible units. (b) More
@@ -197,7 +222,8 @@ figures:
   fig_3_12:
     draw: boltzscape.figures.thesis.surfaces:clamped
     reads: [fits/clamped]
-    shows: []
+    shows: [clamp_values]
+    needs: {clamp_values: 1}
     title: Clamping one weight, then releasing it
     caption: >
       One 10×3 teacher, D = 500,000. Stars are the likelihood reached from 50 random starts with J₁₁
@@ -207,6 +233,7 @@ figures:
     draw: boltzscape.figures.thesis.surfaces:smallest_srbm
     reads: [solutions/smallest_srbm, paths/smallest_srbm]
     shows: []
+    needs: {recorded_teachers: 1, student_architectures: [srbm]}
     title: A surface of solutions for the 2×1 sRBM
     caption: >
       (a) Eight runs on the same RBM data go from their starts (circles) to different points (stars)
@@ -224,6 +251,7 @@ figures:
     draw: boltzscape.figures.thesis.precision:noisy_and_random_starts
     reads: [fits/start_noise]
     shows: [n_samples, starts, noise]
+    needs: {starts: [noisy, scattered]}
     title: Noisy starts beside random ones
     caption: >
       (a) Figure 3.2. (b) The same teachers and data, from starts that know nothing of the teacher.
@@ -232,14 +260,15 @@ figures:
     draw: boltzscape.figures.thesis.precision:start_noise
     reads: [fits/start_noise_sizes]
     shows: [networks, g, n_samples, starts, noise]
+    needs: {starts: [noisy]}
     title: Noise in the start, for three sizes
     caption: As figure 3.2, with the median and quartiles of 5 teachers in each panel.
   fig_C_4:
-    draw: boltzscape.figures.thesis.surfaces:other_peak_widths
-    reads: [sphere_likelihood/peak_width]
+    draw: boltzscape.figures.thesis.surfaces:peak_width
+    reads: [sphere_likelihood/peak_width_sizes]
     shows: [networks, g]
     title: The width of the peak, for two more sizes
-    caption: As figure 3.4.
+    caption: As figure 3.4, over 10 teachers.
   fig_C_5:
     draw: boltzscape.figures.thesis.precision:model_size
     reads: [criteria/model_size]
@@ -278,6 +307,7 @@ figures:
   fig_C_10:
     draw: boltzscape.figures.thesis.surfaces:clamped
     reads: [fits/clamped_single]
-    shows: []
+    shows: [clamp_values]
+    needs: {clamp_values: 1}
     title: Clamping with one hidden unit
     caption: As figure 3.12, for a 6×1 teacher and D = 50,000.

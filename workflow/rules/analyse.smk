@@ -44,7 +44,7 @@ rule study:
 rule judge:
     """Give each claim a verdict."""
     input:
-        unpack(lambda w: plan.inputs(w.verdicts)),
+        unpack(lambda w: plainly(plan.reader_inputs, w.verdicts)),
     output:
         plan.table("{verdicts}"),
         plan.path("figures", "{verdicts}.md"),

@@ -58,7 +58,7 @@ def compiled(kernels):
 
 
 def stage_inputs(stage):
-    return lambda w: plan.inputs(f"{stage or w.analysis}/{w.part}")
+    return lambda w: plainly(plan.stage_inputs, stage or w.analysis, w.part)
 
 
 def stage_resource(estimate, stage):
@@ -85,7 +85,7 @@ def user_fit_files(name):
 
 
 def figure_inputs(wildcards):
-    return plainly(plan.figure_inputs, wildcards.figure)
+    return plainly(plan.reader_inputs, wildcards.figure)
 
 
 def figure_family(wildcards):

@@ -23,7 +23,7 @@ rule infer:
 rule gather:
     """Join the shards of one table."""
     input:
-        order=plan.order("gather"),
+        order=plan.order("{stage}/{experiment}"),
         tables=lambda w: [plan.table(f"{w.stage}/{part}") for part in plan.parts(w.experiment)],
     output:
         plan.table("{stage}/{experiment}"),

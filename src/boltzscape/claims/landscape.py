@@ -80,7 +80,9 @@ def fit_is_a_peak(continued: DataFrame) -> Finding:
 def concave_radius(spheres: DataFrame) -> Finding:
     largest = by_teacher(first_network(spheres), "largest", "radius")
     found = median(np.where(largest > LEVEL, largest.columns, np.inf).min(axis=1))
-    text = f"The first positive eigenvalue is met at {found} units."
+    text = (
+        f"The first positive eigenvalue is met at {found} units, among radii half a decade apart."
+    )
     return Finding(graded(found.value <= 0.03, found.value <= 0.3), found, text)
 
 

@@ -25,6 +25,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help=f"write every setting to {OWN_CONFIG}, which later runs in this folder read",
     )
+    parser.add_argument(
+        "--configfile",
+        "--configfiles",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FILE",
+        help="further settings",
+    )
     parser.add_argument("--slurm", action="store_true", help="submit the jobs to Slurm")
 
 
@@ -39,6 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     configs = [OWN_CONFIG] * OWN_CONFIG.exists() + [
         ROOT / "config" / "smoke.yaml"
     ] * arguments.smoke
+    configs += arguments.configfile
     words: list[object] = ["--configfile", *configs] if configs else []
     words += ["--profile", ROOT / "profiles" / "slurm"] if arguments.slurm else []
     words += ["--workflow-profile", ROOT / "profiles" / "default"]

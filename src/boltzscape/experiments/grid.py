@@ -76,9 +76,11 @@ class Attempt(NamedTuple):
 
 def sources(settings: Mapping[str, Any], replicates: range) -> Iterator[Source]:
     axes = [axis for axis in DATA_AXES if axis != "n_samples"]
+    found = []
     for replicate, network, *rest in product(replicates, *(settings[axis] for axis in axes)):
         n_visible, n_hidden = map(int, network.split("x"))
-        yield Source(replicate, n_visible, 0 if rest[0] == "ising" else n_hidden, *rest)
+        found.append(Source(replicate, n_visible, 0 if rest[0] == "ising" else n_hidden, *rest))
+    return iter(dict.fromkeys(found))  # As Ising models, 4x2 and 4x3 are one network.
 
 
 def attempts(settings: Mapping[str, Any], source: Source) -> Iterator[Attempt]:

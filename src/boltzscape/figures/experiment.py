@@ -27,14 +27,19 @@ _SYMBOLS = {"noise": r"\sigma", "g": "g", "n_samples": "D", "n_hidden": "N_h", "
 
 
 def _varying(fits: DataFrame) -> list[str]:
-    """The coordinates that vary, less those that earlier ones fix."""
-    found: list[str] = []
-    for name in _AXES:
-        if len(fits[[*found, name]].drop_duplicates()) > max(
-            1, len(fits[found].drop_duplicates()) * bool(found)
-        ):
-            found.append(name)
-    return found or ["n_samples"]
+    """The coordinates that vary, with the horizontal axis first."""
+    copies = {"student_hidden": "n_hidden", "student_architecture": "architecture"}
+    names = [name for name in _AXES if fits[name].nunique() > 1]
+    names = [
+        name for name in names if not (name in copies and fits[name].equals(fits[copies[name]]))
+    ]
+    # In these, 0 stands for "does not apply", and one other value makes no axis.
+    spurious = [
+        name
+        for name in ("noise", "n_samples", "monte_carlo_samples")
+        if fits[name][fits[name] > 0].nunique() < 2
+    ]
+    return sorted(names, key=spurious.__contains__) or ["n_samples"]
 
 
 def _labelled(table: DataFrame, names: list[str]) -> DataFrame:
@@ -85,8 +90,9 @@ def draw(fits: DataFrame, spectra: DataFrame) -> Figure:
             **spread,
         )
         ax.set_xlabel(_AXES[x])
-    if x in ("noise", "g", "n_samples") and fits[x].min() > 0:
-        axes[0].set_xscale("log")
+    if x in ("noise", "g", "n_samples", "monte_carlo_samples") and fits[x].max() > 0:
+        least = {} if fits[x].min() else {"linthresh": fits[x][fits[x] > 0].min()}
+        axes[0].set_xscale("symlog" if least else "log", **least)
     axes[0].set(ylabel=error_label, yscale="log" if error == "rms_error" else "linear")
     symlog(axes[1], "y", 1e-4, every=1)
     axes[1].set_ylabel("Largest eigenvalue at the fit")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 MODEL_FILE = "model.zip"
 # Files keep the names of Fit's fields, so none may change, and a new one needs a default.
 VERSION = 1
+
+_OF_MACHINES = {"layout", "parameters", "n_visible", *"JWKfb"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,6 +68,10 @@ class Fit:
     coding: Coding
     reading: tuple[str, ...]
     notes: tuple[str, ...]
+
+    def __getattr__(self, name: str) -> NoReturn:
+        hint = " A Machine is needed here: pass fit.machine." if name in _OF_MACHINES else ""
+        raise AttributeError(f"A Fit has no {name}.{hint}")
 
     @property
     def n_hidden(self) -> int:

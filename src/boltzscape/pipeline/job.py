@@ -40,7 +40,8 @@ def main() -> None:
 
     # Searching the imported libraries for garbage, again and again, would double a short job.
     gc.set_threshold(200_000)
-    order = json.loads(arguments.order.read_text())
+    text = arguments.order.read_text()
+    order = json.loads(text)
     names = order.get("reads") or map(str, arguments.tables)
     job = Job(
         arguments.order,
@@ -52,6 +53,10 @@ def main() -> None:
         arguments.outputs,
     )
     _resolve(f"boltzscape.pipeline.{order['runner']}")(job)
+    if arguments.order.read_text() != text:  # The outputs would pass for those of the new order.
+        for path in arguments.outputs:
+            path.unlink()
+        raise SystemExit("The settings or the code changed while this job ran. Run it again.")
     gc.freeze()
 
 

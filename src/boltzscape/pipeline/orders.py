@@ -11,7 +11,7 @@ from typing import Any
 
 from boltzscape.experiments.grid import DATA_AXES, FIT_AXES
 from boltzscape.pipeline.plan import FAMILIES, Plan
-from boltzscape.sources import fingerprint, source_file
+from boltzscape.sources import fingerprint
 from boltzscape.version import __version__
 
 DATA_KEYS = [*DATA_AXES, "teachers", "burn_in", "count_hidden"]
@@ -29,7 +29,7 @@ def _order(runner: str, code: str = "", *also: str, **content: Any) -> Order:
     `also` names modules that the code loads by other means than an import statement.
     """
     modules = [f"boltzscape.pipeline.{runner}".partition(":")[0], code.partition(":")[0], *also]
-    sources = fingerprint(*(name for name in modules if name and source_file(name).is_file()))
+    sources = fingerprint(*filter(None, modules))
     return {"runner": runner, "code": code, "sources": sources, "version": __version__} | content
 
 
@@ -44,8 +44,10 @@ def _stage_orders(plan: Plan, experiment: str) -> Iterator[tuple[str, Order]]:
         if fitted and not own["starts"]:
             continue
         keys = [*DATA_KEYS, *FIT_KEYS * fitted, *{stage} & own.keys()]
+        settings = {key: own[key] for key in keys}
+        if own["shards"] > 1:
+            yield f"{stage}/{experiment}", _order("run_stage:gather", shards=own["shards"])
         for shard, part in enumerate(plan.parts(experiment)):
-            settings = {key: own[key] for key in keys}
             about = {"name": experiment, "shard": [shard, own["shards"]], "settings": settings}
             content = {"about": about, "seed": plan.config["seed"]}
             name = f"{stage}/{part}"
@@ -59,7 +61,6 @@ def _orders(plan: Plan) -> Iterator[tuple[str, Order]]:
         _order("run_compile:sampling", "boltzscape.sampling.samplers:sample_counts"),
     )
     yield "compile_learning", _order("run_compile:learning", "boltzscape.learning.learn:learn")
-    yield "gather", _order("run_stage:gather")
     for experiment in plan.experiments:
         yield from _stage_orders(plan, experiment)
     for study, settings in plan.config["studies"].items():

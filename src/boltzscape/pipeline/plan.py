@@ -1,12 +1,12 @@
 """The plan of a run: which files each table, figure and target is made from."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from boltzscape.errors import InputError
-from boltzscape.experiments.grid import DATA_AXES, FIT_AXES
+from boltzscape.pipeline.feasibility import misread, unmet
 from boltzscape.pipeline.files import catalogue
 from boltzscape.pipeline.settings import Config, experiment_settings, fit_name
 
@@ -69,7 +69,6 @@ class Plan:
 
     def target(self, name: str) -> list[str]:
         """A figure's or a verdict table's files, and every table behind them."""
-
         own = [self.table(name), self.path("figures", f"{name}.md")]
         if name in self.figures:
             own = [self.path("figures", f"{name}.{suffix}") for suffix in ("pdf", "png")]
@@ -80,9 +79,7 @@ class Plan:
 
     def family(self, family: str) -> list[str]:
         """Everything that a family's target builds."""
-        verdicts = [
-            name for name, each in self.verdicts.items() if each.get("family", "lecture") == family
-        ]
+        verdicts = [name for name, each in self.verdicts.items() if each["family"] == family]
         files = [path for name in [*self.members(family), *verdicts] for path in self.target(name)]
         return [*files, self.path("figures", "README.md" if family == "thesis" else f"{family}.md")]
 
@@ -114,16 +111,28 @@ class Plan:
             )
         return path.as_posix()
 
-    def figure_inputs(self, name: str) -> dict[str, Any]:
-        """Refuses settings that the figure would pool without saying so."""
-        figure = self.figures[name]
-        for table in self.behind(name) if "shows" in figure else []:
-            experiment = table.rpartition("/")[2]
-            for axis in DATA_AXES + FIT_AXES:
-                values = self.experiments.get(experiment, {}).get(axis, [])
-                if len(values) > 1 and axis not in figure["shows"]:
-                    raise InputError(
-                        f"{name} can show only one value of experiments.{experiment}.{axis}. Give "
-                        f"one, or build experiment_{experiment}, which separates every setting."
-                    )
+    def stage_inputs(self, stage: str, part: str) -> dict[str, Any]:
+        """Refuses settings that do not suit this step of an experiment, or of a shard of it."""
+        name, experiment = f"{stage}/{part}", part.partition(".")[0]
+        settings = self.experiments[experiment]
+        if not settings["starts"] and f"fits/{part}" in [name, *self.reads(name)]:
+            _refuse(experiment, ["starts is empty, so there are no fits."])
+        if stage in self.analyses:
+            _refuse(experiment, unmet(settings, stage, self.analyses[stage].get("needs", [])))
         return self.inputs(name)
+
+    def reader_inputs(self, name: str) -> dict[str, Any]:
+        """Refuses settings that a figure, or a table of verdicts, would misread."""
+        entry = self.figures.get(name) or self.verdicts[name]
+        behind = {table.rpartition("/")[2] for table in self.behind(name)}
+        for experiment in sorted(behind & self.experiments.keys()):
+            own = entry.get("experiments", {}).get(experiment, entry)
+            if "shows" in own:
+                settings = self.experiments[experiment]
+                _refuse(experiment, misread(settings, name, own["shows"], own.get("needs", {})))
+        return self.inputs(name)
+
+
+def _refuse(experiment: str, complaints: Iterable[str]) -> None:
+    for complaint in complaints:
+        raise InputError(f"experiments.{experiment}.{complaint}")

@@ -26,4 +26,5 @@ def fit(job: Job) -> None:
     options = [_word(key, value) for key, value in job.about["options"].items()]
     data, folder = job.about["data"], job.outputs[0].parent
     words = ["fit", f"--out={folder}", "--overwrite", "--progress", *options, "--", data]
-    raise SystemExit(job.code(words))
+    if status := job.code(words):
+        raise SystemExit(status)

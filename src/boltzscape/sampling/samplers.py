@@ -1,5 +1,7 @@
 """Drawing rows from a machine."""
 
+from copy import copy
+
 import numpy as np
 
 from boltzscape.errors import require_choice, require_count
@@ -20,11 +22,11 @@ def sampler(
     if burn_in is None:
         burn_in = BURN_IN_SWEEPS * (machine.layout.n_units if method == "metropolis" else 1)
     require_count("burn_in", burn_in)
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(copy(seed) if isinstance(seed, np.random.SeedSequence) else seed)
     if method == "exact":
         return IndependentDraws(machine, rng)
     chain = Chain(machine, rng, gibbs=method == "gibbs")
-    chain.skip(burn_in)
+    chain.skip(int(burn_in))
     return chain
 
 
@@ -40,7 +42,7 @@ def sample(
         burn_in: The number of a chain's first rows to discard; by default, 1,000 sweeps' worth.
     """
     require_count("n", n)
-    return sampler(machine, method, seed, burn_in).rows(n, machine.n_visible)
+    return sampler(machine, method, seed, burn_in).rows(int(n), machine.n_visible)
 
 
 def sample_counts(
@@ -48,4 +50,4 @@ def sample_counts(
 ) -> Patterns:
     """Draw as `sample` does, but keep only the distinct rows and how often each came."""
     require_count("n", n)
-    return sampler(machine, method, seed, burn_in).count(n, machine.n_visible)
+    return sampler(machine, method, seed, burn_in).count(int(n), machine.n_visible)

@@ -33,7 +33,8 @@ _STAR: dict[str, Any] = {
 }
 
 
-def _peak_widths(groups: dict[str, DataFrame]) -> Figure:
+def peak_width(table: DataFrame) -> Figure:
+    groups = networks(table)
     figure, axes = panels(
         len(groups), 2, sharex=True, squeeze=False, height=0.4 + 2.5 * len(groups)
     )
@@ -65,15 +66,6 @@ def _peak_widths(groups: dict[str, DataFrame]) -> Figure:
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=7)
     letter(axes, *np.repeat(list(groups), 2))
     return figure
-
-
-def peak_width(spheres: DataFrame) -> Figure:
-    return _peak_widths(dict(list(networks(spheres).items())[:1]))
-
-
-def other_peak_widths(spheres: DataFrame) -> Figure:
-    groups = list(networks(spheres).items())
-    return _peak_widths(dict(groups[1:] or groups))
 
 
 def _map(ax: Axes, row: Any, low: float, high: float) -> Any:
