@@ -110,7 +110,7 @@ def pcd_epoch(density: float) -> Race:
     rows = (prototypes[rng.integers(50, size=10_000)] ^ (rng.random((10_000, 784)) < 0.02)).astype(
         np.float32
     )
-    training = Training(1, 100, Estimator("pcd"), Momentum(0.05, 0.0), "constant", "none")
+    training = Training(1, 100, Estimator("pcd"), Momentum(0.01, 0.0), "constant", "none")
     start = start_harmonium(rows, 500)
     start = type(start)(start.weights, 0 * start.visible_bias, 0 * start.hidden_bias)
 
@@ -119,7 +119,7 @@ def pcd_epoch(density: float) -> Race:
         return model.weights, model.visible_bias, model.hidden_bias
 
     def theirs() -> tuple[Array, ...]:
-        model = BernoulliRBM(500, learning_rate=0.05, batch_size=100, n_iter=1, random_state=0).fit(
+        model = BernoulliRBM(500, learning_rate=0.01, batch_size=100, n_iter=1, random_state=0).fit(
             rows
         )
         return model.components_.T, model.intercept_visible_, model.intercept_hidden_

@@ -79,7 +79,7 @@ def error_curves(ax: Axes, table: pd.DataFrame) -> None:
             ha="right",
             va="bottom" if above else "top",
         )
-    epoch_axes(ax, "squared error per test image")
+    epoch_axes(ax, "Squared error per test image")
     # A random start's first point may lie far above, and would squeeze all the rest.
     ax.set_ylim(0.85 * table.test_error.min(), 1.3 * table.test_error.max())
 

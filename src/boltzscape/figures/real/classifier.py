@@ -20,7 +20,7 @@ def draw(table: pd.DataFrame) -> Figure:
         interval = 100 * np.array([row.test_error_low, row.test_error_high])
         errors.vlines(len(row.curve), *interval, color=line["color"], linewidth=4, alpha=0.3)
     errors.axhline(_PUBLISHED, label=f"published: {_PUBLISHED}%", **REFERENCE)
-    epoch_axes(errors, "test error (%)")
+    epoch_axes(errors, "Test error (%)")
     first = table.iloc[0]
     used = f"training images shifted (s.d. {first['shift']:g} px),\n"
     used += f"{first.input_dropout:.0%} of pixels dropped"

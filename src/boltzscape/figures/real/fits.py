@@ -27,8 +27,8 @@ def draw(*tables: pd.DataFrame) -> Figure:
         gain = f"{fit.test_log_likelihood:.2f} ({fit.independent_log_likelihood:.2f})"
         lines = [ax.get_title("left"), model, gain.replace("-", "−"), fit.verdict]
         ax.set_title("\n".join(lines), fontsize=7)
-    axes[1, 0].set_ylabel("correlation, model")
-    axes[2, 0].set_ylabel("share of rows")
+    axes[1, 0].set_ylabel("Correlation, model")
+    axes[2, 0].set_ylabel("Share of rows")
     axes[2, -1].legend(handlelength=1, loc="lower center", borderaxespad=0)
     return figure
 
@@ -41,10 +41,10 @@ def _weights(ax: Axes, fit: Any) -> None:
         tiles = np.full((across**2, SIDE + 1, SIDE + 1), np.nan)
         tiles[: fit.n_hidden, :SIDE, :SIDE] = matrix.T.reshape(-1, SIDE, SIDE)
         matrix = np.block([list(row) for row in tiles.reshape(across, across, SIDE + 1, -1)])
-        ax.set(xlabel="hidden units", ylabel="pixels")
+        ax.set(xlabel="Hidden units", ylabel="Pixels")
     else:
-        ax.set(xlabel="hidden unit" if fit.n_hidden else "justice")
-        ax.set(ylabel="visible unit" if fit.n_hidden else "justice")
+        ax.set(xlabel="Hidden unit" if fit.n_hidden else "Justice")
+        ax.set(ylabel="Visible unit" if fit.n_hidden else "Justice")
     image = ax.imshow(
         matrix, style.DIVERGING, vmin=-limit, vmax=limit, aspect="auto", interpolation="nearest"
     )
@@ -55,7 +55,7 @@ def _weights(ax: Axes, fit: Any) -> None:
     tick = unit * (limit // unit)
     bar.set_ticks([-tick, 0, tick], labels=[f"−{tick:g}", "0", f"{tick:g}"])
     bar.outline.set_visible(False)
-    bar.set_label("coupling $J$" if fit.n_hidden else "coupling $W$", labelpad=1)
+    bar.set_label("Coupling $J$" if fit.n_hidden else "Coupling $W$", labelpad=1)
 
 
 def _correlations(ax: Axes, fit: Any) -> None:
@@ -66,7 +66,7 @@ def _correlations(ax: Axes, fit: Any) -> None:
     size, alpha = (1.2, 0.35) if many else (2.5, 0.8)
     ax.plot(*both, "o", markersize=size, markeredgewidth=0, alpha=alpha, rasterized=many)
     ax.plot(span, span, **style.REFERENCE)
-    ax.set(xlim=span, ylim=span, xlabel="correlation, data")
+    ax.set(xlim=span, ylim=span, xlabel="Correlation, data")
     ax.locator_params(nbins=3)
 
 
@@ -80,7 +80,7 @@ def _active(ax: Axes, fit: Any) -> None:
     )
     ax.plot(model, color=style.BLUE, label="model")
     margin = 0.04 * (shown[-1] - shown[0] + 1)
-    ax.set(yscale="log", xlabel="active units", xlim=(shown[0] - margin, shown[-1] + margin))
+    ax.set(yscale="log", xlabel="Active units", xlim=(shown[0] - margin, shown[-1] + margin))
     ax.set_ylim(max(floor, min(1e-3, np.nanmin(data) / 3)), min(2, 3 * np.nanmax([data, model])))
     ax.locator_params("x", nbins=3, integer=True)
     ax.minorticks_off()
