@@ -16,7 +16,7 @@ import boltzscape as bs
 
 def _measured(folder: Path, words: list[str]) -> tuple[float, float]:
     """Seconds, and the peak of all the processes' memory together in GB."""
-    variables = os.environ | {"NUMBA_CACHE_DIR": str(folder / "kernels")}
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(folder / words[0])}
     began, peak = time.perf_counter(), 0
     with (folder / "log").open("w") as log:
         process = psutil.Popen(
@@ -57,15 +57,16 @@ def rows() -> Iterator[list[str]]:
         ]
         for work, words, target in [
             ("`boltzscape --help`", ["boltzscape", "--help"], 0.3),
-            ("Cold build of the thesis's figures and verdicts, with compiling", build, 120),
-            ("A build with nothing to do", build, 2),
-            ("Redrawing `fig_3_2`", [*build, "figures/fig_3_2.png", "--force"], 5),
             (
-                "The first `boltzscape fit` after that (2,000 rows, 10×2, with its report)",
+                "The first `boltzscape fit` (2,000 rows, 10×2, with its report), compiling",
                 fit,
                 None,
             ),
             ("The same fit again", fit, 3),
+            ("Cold build of the thesis's figures and verdicts, compiling", build, 120),
+            ("A build with nothing to do", build, 2),
+            ("Redrawing `fig_3_2`", [*build, "figures/fig_3_2.png", "--force"], 5),
+            ("Cold build of `beyond`, after the thesis", [*build, "beyond"], 600),
         ]:
             seconds, gigabytes = _measured(folder, words)
             verdict = (

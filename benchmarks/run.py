@@ -57,8 +57,9 @@ def commands() -> None:
 
 
 def shapes() -> None:
-    module = import_module("shapes")
-    publish("shapes", module.HEADER, list(module.rows()))
+    for name in ("shapes", "growth"):
+        module = import_module(name)
+        publish(name, module.HEADER, list(module.rows()))
 
 
 if __name__ == "__main__":
