@@ -17,8 +17,8 @@ def main(reference: Path, other: Path) -> None:
         gaps += [
             np.abs(a - b).max() for a, b in zip(ours.J_fit[both], theirs.J_fit[both], strict=True)
         ]
-    print(f"{len(gaps)} converged fits differ by at most {max(gaps):.1e}.")
-    agree = max(gaps) < TOLERANCE
+    print(f"{len(gaps)} converged fits differ by at most {max(gaps, default=0):.1e}.")
+    agree = bool(gaps) and max(gaps) < TOLERANCE
     if (other / "results/claims.parquet").exists():
         ours, theirs = (
             pd.read_parquet(root / "results/claims.parquet") for root in (reference, other)

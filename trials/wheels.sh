@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
-# Checks that the lock has wheels for every supported system and Python. Needs uv.
+# Checks that the lock has wheels for every supported system and Python.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export MACOSX_DEPLOYMENT_TARGET=14.0
 target="$(mktemp -d)"
 trap 'rm -rf "$target"' EXIT
+python -m pip install --quiet --target "$target/tools" uv
 for system in x86_64-manylinux_2_28 aarch64-manylinux_2_28 aarch64-apple-darwin x86_64-pc-windows-msvc; do
     for version in 3.11 3.12 3.13; do
         # connection-pool is pure Python, and has only a source release.
-        uv pip install --quiet --dry-run --target "$target" -r envs/requirements.lock \
+        "$target/tools/bin/uv" pip install --quiet --dry-run --target "$target/empty" -r envs/requirements.lock \
             --python-platform "$system" --python-version "$version" \
             --only-binary :all: --no-binary connection-pool
         echo "$system, Python $version: wheels found"

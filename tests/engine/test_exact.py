@@ -181,3 +181,9 @@ bs.model_moments(bs.Machine.random(28, 28, fields=True))
 print(next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line))
 """
     assert int(run_python(code)) < 500_000
+
+
+def test_the_largest_size_against_a_chain_of_spins():
+    bonds = np.random.default_rng(0).normal(size=29)
+    machine = bs.Machine(np.empty((30, 0)), np.diag(bonds, 1) + np.diag(bonds, -1))
+    assert_close(bs.log_partition(machine), np.log(2) + np.log(2 * np.cosh(bonds)).sum())
