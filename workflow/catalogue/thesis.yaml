@@ -112,7 +112,8 @@ figures:
     caption: >
       40 teachers of 6×2. (a, b) Median error and quartiles. (c, d) What the two starts give at
       D = 10⁶, over all teachers. (e) The first teacher's weights at that size. (f) The two errors
-      of every fit.
+      of every fit. Most runs stop at the step limit, and some still oscillate there, so the true
+      start's advantage is partly that it has not moved far.
   fig_2_6:
     draw: boltzscape.figures.thesis.algorithms:monte_carlo
     reads: [paths/monte_carlo_paths, fits/monte_carlo_paths, paths/monte_carlo_noise, fits/monte_carlo_noise, jitter/monte_carlo_noise]
@@ -161,7 +162,7 @@ figures:
       The mean (lines) and best (stars) likelihood of 50 random points at each distance from a fit,
       (a) as it is and (b) below the fit's, on an axis that is linear under 10⁻⁸. Medians and
       quartiles over 60 teachers. The three weakest couplings coincide. At g = 100 the
-      best point is level with the fit, or above it, at every distance.
+      best point is within 10⁻⁵ of the fit at every distance.
   fig_3_5:
     draw: boltzscape.figures.thesis.precision:network_size
     reads: [fits/visible_count, fits/hidden_count]

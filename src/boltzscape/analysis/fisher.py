@@ -34,14 +34,16 @@ def fisher_information(machine: Machine, n_samples: int = 100_000, seed: Seed = 
     It is exact for up to 16 visible units. Past that it is the mean over `n_samples` exact draws.
     """
     require_hessian_size(machine.layout)
-    if machine.n_visible <= MAX_LISTED:
-        spins, counts = visible_distribution(machine)
-    else:
-        spins, counts = sample_counts(machine, n_samples, seed=seed)
-    mean, roots = model_moments(machine), np.sqrt(counts / counts.sum())
-    information = np.zeros((len(mean), len(mean)))
-    for start in range(0, len(spins), 2048):
+    listed = machine.n_visible <= MAX_LISTED
+    rows = visible_distribution(machine) if listed else sample_counts(machine, n_samples, seed=seed)
+    return score_covariance(machine, rows, model_moments(machine))
+
+
+def score_covariance(machine: Machine, rows: Patterns, mean: Array) -> Array:
+    """(p, p): the mean outer product of the rows' ⟨φ⟩_v − `mean`."""
+    roots, information = np.sqrt(rows.counts / rows.counts.sum()), np.zeros((len(mean), len(mean)))
+    for start in range(0, len(roots), 2048):
         part = slice(start, start + 2048)
-        scores = (row_statistics(machine, spins[part]) - mean) * roots[part, None]
+        scores = (row_statistics(machine, rows.spins[part]) - mean) * roots[part, None]
         information += scores.T @ scores
     return information

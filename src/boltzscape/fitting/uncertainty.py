@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boltzscape.analysis.fisher import row_statistics, visible_distribution
+from boltzscape.analysis.fisher import score_covariance, visible_distribution
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.fitting.blocks import Tally, student_factor
 from boltzscape.fitting.coding import in_both_codings
@@ -92,18 +92,6 @@ def _possible_rows(machine: Machine, data: Patterns, rng: np.random.Generator) -
     return merged([data, count_patterns(drawn)])
 
 
-def _fisher_information(machine: Machine, rows: Patterns) -> Array:
-    """(p, p): the covariance of the rows' scores."""
-    shares, p = rows.counts / rows.counts.sum(), len(machine.parameters)
-    mean = Likelihood(machine.layout, rows).data_sums(machine.parameters)[1]
-    information, size = np.zeros((p, p)), max(1024, 2**18 // p)
-    for start in range(0, len(shares), size):
-        scores = row_statistics(machine, rows.spins[start : start + size]) - mean
-        scores *= np.sqrt(shares[start : start + size, None])
-        information += scores.T @ scores
-    return information
-
-
 def undetermined(
     posterior: Posterior, theta: Array, curvature: Curvature, rng: np.random.Generator
 ) -> Array:
@@ -116,7 +104,9 @@ def undetermined(
         information = curvature.matrix - posterior.penalty * np.eye(len(theta))
     else:
         machine = layout.machine(theta)
-        information = n * _fisher_information(machine, _possible_rows(machine, data, rng))
+        rows = _possible_rows(machine, data, rng)
+        mean = Likelihood(layout, rows).data_sums(theta)[1]
+        information = n * score_covariance(machine, rows, mean)
     root = _inverse_root(information, max(1e-6, 1e-15 * n * len(theta)))
     assert root is not None  # A covariance, plus more than its rounding error.
     errors = np.linalg.norm(in_both_codings(layout, root), axis=1)

@@ -1,7 +1,7 @@
 """What one job of an experiment asks of a cluster.
 
-The constants are measured on one core of the machine in docs/performance.md. They assume that every
-fit runs to its step limit, and the run time is tripled for slower nodes.
+These are upper estimates, rounded from kernel timings on the machine in docs/performance.md. They
+assume that every fit runs to its step limit, and the run time is tripled for slower nodes.
 """
 
 import math

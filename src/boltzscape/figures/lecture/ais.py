@@ -21,7 +21,7 @@ _FAMILIES = {
     "full": "full",
     "ising": "Ising",
 }
-_ERROR = r"estimate $-$ exact $\log Z$ (nats)"
+_ERROR = r"Estimate $-$ exact $\log Z$ (nats)"
 
 
 def draw(lengths: pd.DataFrame, machines: pd.DataFrame, magnets: pd.DataFrame) -> Figure:

@@ -32,7 +32,7 @@ _RULES: dict[str, dict[str, Any]] = {
     "exact": {"label": "exact, L-BFGS", **EXACT},
 }
 _BEST_PUBLISHED = -51.88
-_SUMMED = "summed log-likelihood (nats)"
+_SUMMED = "Summed log-likelihood (nats)"
 
 
 def _finals(ax: Axes, runs: pd.DataFrame) -> None:
