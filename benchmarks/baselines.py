@@ -9,7 +9,8 @@ import numpy as np
 from scipy.special import logsumexp
 from threadpoolctl import threadpool_limits
 
-from boltzscape.machine import Array, Machine
+from boltzscape.aliases import Array
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import all_states
 
 CORES = os.cpu_count() or 1

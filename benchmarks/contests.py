@@ -8,12 +8,13 @@ import baselines
 import numpy as np
 
 import boltzscape as bs
+from boltzscape.aliases import Array
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.learning.ascent import Schedule, ascend
 from boltzscape.learning.contrastive import Estimator
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
 from boltzscape.learning.stochastic import Momentum
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import count_patterns
 from boltzscape.sampling.annealing import anneal, cooling
 

@@ -9,7 +9,7 @@ import numpy as np
 from timing import best_time, shown
 
 import boltzscape as bs
-from boltzscape.machine import Array
+from boltzscape.aliases import Array
 
 HEADER = ["work", "n", "time", "at 10 n", "growth"]
 TEACHER = bs.Machine.random(23, 3, g=4, fields=True)

@@ -1,7 +1,7 @@
 """The sizes past which exact computation is refused."""
 
 from boltzscape.errors import TooLargeError
-from boltzscape.machine import Layout
+from boltzscape.models.machine import Layout
 
 MAX_ENUMERATED = 30
 MAX_HESSIAN = 5000

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.compiled import kernel
 from boltzscape.errors import InputError
-from boltzscape.machine import Array
 
 
 class Patterns(NamedTuple):

@@ -16,8 +16,8 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
+from boltzscape.aliases import Array
 from boltzscape.compiled import inline, subroutine
-from boltzscape.machine import Array
 
 LANE_BITS = 5
 LANES = 1 << LANE_BITS

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from boltzscape.errors import InputError
 from boltzscape.learning.inversion import METHODS, invert_ising, invert_moments
-from boltzscape.machine import Machine
+from boltzscape.models.machine import Machine
 from boltzscape.sampling.samplers import sample
 
 

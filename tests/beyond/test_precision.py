@@ -18,7 +18,7 @@ from boltzscape.analysis.weak_coupling import effective_couplings, rotation_basi
 from boltzscape.errors import TooLargeError
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.learning.newton import newton
-from boltzscape.machine import Layout, Machine
+from boltzscape.models.machine import Layout, Machine
 from boltzscape.patterns import all_states, state_numbers
 from boltzscape.sampling.samplers import sample_counts
 

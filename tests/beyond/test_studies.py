@@ -18,7 +18,7 @@ from boltzscape.experiments.generate import DataSet
 from boltzscape.experiments.grid import Attempt, Source
 from boltzscape.experiments.task import Task
 from boltzscape.learning.growing import Growth, ascend_growing, is_wandering
-from boltzscape.machine import Machine
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns
 
 TEACHER = Machine([[0.5], [-0.7], [0.4], [0.9]])

@@ -8,10 +8,10 @@ import pytest
 from scipy.special import expit, logsumexp
 
 from boltzscape.errors import InputError
-from boltzscape.machine import Machine
+from boltzscape.models.harmonium import Harmonium, impute
+from boltzscape.models.machine import Machine
+from boltzscape.models.units import BINARY, GAUSSIAN, Units
 from boltzscape.sampling import products
-from boltzscape.sampling.harmonium import Harmonium, impute
-from boltzscape.sampling.layers import BINARY, GAUSSIAN, Units
 from boltzscape.sampling.tempering import temper
 
 RATE = Units("rate", 3)

@@ -15,8 +15,8 @@ from boltzscape.deep.stack import PRETRAINING, Stack, pretrain
 from boltzscape.deep.tuning import Tuning, dropout_mask
 from boltzscape.errors import InputError
 from boltzscape.learning.stochastic import Adam, DivergenceError, Momentum
-from boltzscape.sampling.harmonium import Harmonium
-from boltzscape.sampling.layers import BINARY, GAUSSIAN, Units
+from boltzscape.models.harmonium import Harmonium
+from boltzscape.models.units import BINARY, GAUSSIAN, Units
 
 RATE = Units("rate", 3)
 PLAN = replace(PRETRAINING, epochs=20, batch_size=20, optimiser=Adam(0.02))

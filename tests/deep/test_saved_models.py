@@ -13,11 +13,11 @@ from boltzscape.deep.autoencoder import Autoencoder
 from boltzscape.deep.classifier import Classifier
 from boltzscape.deep.stack import Stack
 from boltzscape.errors import InputError
-from boltzscape.exact.third_order import ThirdOrder
 from boltzscape.io.models import load_metadata, load_model, save_model
-from boltzscape.machine import Layout
-from boltzscape.sampling.harmonium import Harmonium
-from boltzscape.sampling.layers import BINARY, GAUSSIAN, Units
+from boltzscape.models.harmonium import Harmonium
+from boltzscape.models.machine import Layout
+from boltzscape.models.third_order import ThirdOrder
+from boltzscape.models.units import BINARY, GAUSSIAN, Units
 
 # Written once by each format version, and never again: users have such files.
 STORED = Path(__file__).parent / "stored"

@@ -13,9 +13,9 @@ from boltzscape.learning.contrastive import METHODS, Estimator, Phase, contrast
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
 from boltzscape.learning.sampled import SpinPrior, gradient_estimates, train_machine
 from boltzscape.learning.stochastic import Adam, DivergenceError, Momentum
-from boltzscape.machine import Machine
-from boltzscape.sampling.harmonium import Harmonium
-from boltzscape.sampling.layers import BINARY, GAUSSIAN, Units
+from boltzscape.models.harmonium import Harmonium
+from boltzscape.models.machine import Machine
+from boltzscape.models.units import BINARY, GAUSSIAN, Units
 
 
 def all_spins(n):

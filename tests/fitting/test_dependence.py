@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import boltzscape as bs
-from boltzscape.fitting.blocks import divide
+from boltzscape.fitting.dependence import divide
 from boltzscape.fitting.serial import measure
 
 TEACHER = bs.Machine.random(8, 2, 1.5, fields=True, seed=3)

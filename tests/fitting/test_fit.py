@@ -9,9 +9,9 @@ from scipy.special import logsumexp
 
 import boltzscape as bs
 from boltzscape.analysis.matching import relabelled
-from boltzscape.fitting.coding import canonical
 from boltzscape.fitting.effort import afford
 from boltzscape.fitting.inputs import make_folds, read
+from boltzscape.fitting.parameters import canonical
 from boltzscape.fitting.posterior import Posterior, Sample, _Centred
 from boltzscape.fitting.progress import Progress
 from boltzscape.fitting.validation import Validated

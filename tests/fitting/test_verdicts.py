@@ -10,7 +10,7 @@ from boltzscape.fitting.effort import afford
 from boltzscape.fitting.inputs import make_folds, read
 from boltzscape.fitting.posterior import Peak, Posterior, Sample
 from boltzscape.fitting.progress import Progress
-from boltzscape.machine import Layout
+from boltzscape.models.machine import Layout
 
 ROWS = bs.sample(bs.Machine.random(6, 2, 2.0, fields=True, seed=1), 1000)
 MODELS = [{"architecture": "ising"}, {"n_hidden": 1}]

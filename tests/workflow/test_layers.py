@@ -4,9 +4,8 @@ from boltzscape.pipeline.files import PACKAGE
 from boltzscape.sources import imports
 
 LAYERS = [
-    "version errors sources compiled machine limits simd patterns frames",
-    "exact",
-    "sampling",
+    "version aliases errors sources compiled limits simd bits patterns frames"
+    " exact sampling models",
     "learning",
     "analysis deep",
     "io",

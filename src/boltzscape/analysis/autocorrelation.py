@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import TooLargeError
 from boltzscape.exact.states import state_energies
 from boltzscape.limits import MAX_LISTED
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 
 _RESIDUAL = 1e-7
 _MAX_ITERATIONS = 5000

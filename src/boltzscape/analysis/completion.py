@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError, require_choice, require_count
 from boltzscape.exact.conditionals import conditional_probabilities
 from boltzscape.exact.likelihood import Likelihood
-from boltzscape.machine import Array, Machine, Seed
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns, as_spins, distinct_rows
 from boltzscape.sampling.flips import Network
 from boltzscape.sampling.phases import METHODS, Settling, require_settling, settled

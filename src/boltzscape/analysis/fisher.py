@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.exact.clamped import clamped_sums
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.exact.partition import model_moments
 from boltzscape.limits import MAX_LISTED, require_hessian_size
-from boltzscape.machine import Array, Machine, Seed
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns, all_states
 from boltzscape.sampling.samplers import sample_counts
 

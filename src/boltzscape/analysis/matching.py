@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 
 
 def best_relabelling(J: Array, reference: Array) -> tuple[Array, Array]:

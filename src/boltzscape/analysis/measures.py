@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boltzscape.machine import Array
+from boltzscape.aliases import Array
 
 
 class Criteria(NamedTuple):

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.analysis.autocorrelation import metropolis_covariance
 from boltzscape.analysis.fisher import row_statistics, visible_distribution
 from boltzscape.errors import TooLargeError, require_choice
 from boltzscape.limits import MAX_LISTED
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 
 ROUNDING = 1e-26  # An eigenvalue this far below the largest is zero.
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.exact.likelihood import Likelihood
-from boltzscape.machine import Array
 
 
 def spectrum(likelihood: Likelihood, theta: Array) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 
 from boltzscape.analysis.fisher import visible_distribution
 from boltzscape.exact.partition import model_moments
-from boltzscape.machine import Machine
+from boltzscape.models.machine import Machine
 
 _STEP = 1e-4
 

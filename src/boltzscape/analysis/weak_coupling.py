@@ -8,8 +8,9 @@ from itertools import combinations
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.analysis.fisher import visible_distribution
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 
 
 def rotation_basis(J: Array) -> Array:

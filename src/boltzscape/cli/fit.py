@@ -5,7 +5,7 @@ from pathlib import Path
 
 from boltzscape.cli import shared
 from boltzscape.errors import InputError
-from boltzscape.machine import ARCHITECTURES
+from boltzscape.models.machine import ARCHITECTURES
 
 FILES = ("model.zip", "weights.csv", "summary.json", "report.html")
 
@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
     from boltzscape.fitting.fit import fit
     from boltzscape.fitting.inputs import read
     from boltzscape.fitting.report.page import write_report
-    from boltzscape.fitting.text import strict_json
+    from boltzscape.fitting.summaries import strict_json
     from boltzscape.io.atomic import atomic
     from boltzscape.io.writing import write_csv
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from boltzscape.errors import InputError
-from boltzscape.fitting.text import strict_json
+from boltzscape.fitting.summaries import strict_json
 from boltzscape.io.options import ReadOptions
 
 

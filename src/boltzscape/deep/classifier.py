@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.deep.network import (
     Layer,
     Layers,
@@ -20,8 +21,7 @@ from boltzscape.deep.stack import Stack
 from boltzscape.deep.tuning import Tuning, tune_layers
 from boltzscape.errors import InputError, require_count
 from boltzscape.learning.epochs import Trained, Watch
-from boltzscape.machine import Array, Seed
-from boltzscape.sampling.layers import BINARY, GAUSSIAN, Units, require_units
+from boltzscape.models.units import BINARY, GAUSSIAN, Units, require_units
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,9 +8,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError, require_count
-from boltzscape.machine import Array
-from boltzscape.sampling.layers import BINARY, Units, freeze_parameters, require_units
+from boltzscape.models.units import BINARY, Units, freeze_parameters, require_units
 
 # Rows pass through a network this many at a time, so that memory does not grow with their number.
 _CHUNK = 1024

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boltzscape.aliases import Seed
 from boltzscape.deep.autoencoder import Autoencoder
 from boltzscape.deep.network import Layer
 from boltzscape.deep.tuning import Tuning
 from boltzscape.errors import InputError, require_count
 from boltzscape.learning.epochs import Watch
 from boltzscape.learning.stochastic import Adam
-from boltzscape.machine import Seed
-from boltzscape.sampling.layers import BINARY, GAUSSIAN
+from boltzscape.models.units import BINARY, GAUSSIAN
 
 _CHUNK = 4096
 LOGISTIC_TUNING = Tuning(optimiser=Adam(0.02))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError, require_count
 from boltzscape.learning.stochastic import require_range
-from boltzscape.machine import Array
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.deep.network import (
     Layer,
     Layers,
@@ -21,9 +22,8 @@ from boltzscape.errors import InputError
 from boltzscape.learning.contrastive import Estimator
 from boltzscape.learning.epochs import Watch, or_default
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
-from boltzscape.machine import Array, Seed
-from boltzscape.sampling.harmonium import Harmonium, visible_means
-from boltzscape.sampling.layers import BINARY, Units, require_units
+from boltzscape.models.harmonium import Harmonium, visible_means
+from boltzscape.models.units import BINARY, Units, require_units
 
 PRETRAINING = Training(estimator=Estimator("cd", mean_field=True))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.deep.network import Layers, Residual, backpropagate
 from boltzscape.deep.shifts import Shifts
 from boltzscape.errors import InputError, require_count
@@ -25,7 +26,6 @@ from boltzscape.learning.stochastic import (
     require_optimiser,
     require_range,
 )
-from boltzscape.machine import Array, Seed
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
+from boltzscape.aliases import Array
 from boltzscape.limits import require_enumerable, summed_layers
-from boltzscape.machine import Array, Layout
+from boltzscape.models.machine import Layout
 
 register_jitable(summed_layers)
 

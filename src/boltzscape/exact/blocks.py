@@ -23,8 +23,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.compiled import inline, inner, subroutine
-from boltzscape.machine import Array
 from boltzscape.simd import (
     LANE_BITS,
     LANES,

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.compiled import in_threads, inner, kernel, subroutine
 from boltzscape.exact.arrangement import arrange, arranged
 from boltzscape.exact.blocks import Plan, Tables, tabulate, workspace
 from boltzscape.exact.covariance import fill_covariance
 from boltzscape.exact.partition import sum_blocks
 from boltzscape.limits import require_enumerable
-from boltzscape.machine import Array, Layout
+from boltzscape.models.machine import Layout
 from boltzscape.simd import LANES, load, matrix, store
 
 MAX_PARTS = 8

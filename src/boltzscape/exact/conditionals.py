@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError
 from boltzscape.exact.clamped import clamped_sums
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import as_spins, distinct_rows
 
 

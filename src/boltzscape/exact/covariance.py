@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.compiled import in_threads, inline, inner, kernel, subroutine
 from boltzscape.exact.arrangement import Arrangement
 from boltzscape.exact.blocks import (
@@ -23,7 +24,6 @@ from boltzscape.exact.blocks import (
     workspace,
 )
 from boltzscape.limits import MAX_ENUMERATED
-from boltzscape.machine import Array
 from boltzscape.simd import LANE_BITS, LANES, load, matrix, splat, store, total, trailing_zeros
 
 _BINOMIAL = np.array([[math.comb(n, k) for k in range(5)] for n in range(MAX_ENUMERATED + 1)])

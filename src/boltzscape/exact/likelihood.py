@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError
 from boltzscape.exact.arrangement import arrangement
 from boltzscape.exact.clamped import clamped_covariance, clamped_sums
@@ -20,7 +21,7 @@ from boltzscape.exact.covariance import model_covariance
 from boltzscape.exact.observed import Sheets, hidden_sums, pair_energies, pair_sums
 from boltzscape.exact.partition import partition_sums
 from boltzscape.limits import require_hessian_size
-from boltzscape.machine import Array, Layout, Machine
+from boltzscape.models.machine import Layout, Machine
 from boltzscape.patterns import Patterns, as_spins, count_patterns, distinct_rows
 
 _NO_PAIRS = np.zeros((2, 0), dtype=np.int64)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.compiled import in_threads, inner, kernel
-from boltzscape.machine import Array
 from boltzscape.simd import LANES, cosh_parts, load, log, matrix, splat, store, total
 
 SHEET = 256

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.compiled import in_threads, inner, kernel
 from boltzscape.exact.arrangement import Arrangement, arrangement
 from boltzscape.exact.blocks import (
@@ -15,7 +16,7 @@ from boltzscape.exact.blocks import (
     weigh_block,
     workspace,
 )
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 
 MAX_PARTS = 16
 PART_WORK = 2**21  # States times units. A smaller job is not worth waking a thread for.

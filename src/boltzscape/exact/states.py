@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError, TooLargeError
 from boltzscape.exact.arrangement import arrangement
-from boltzscape.machine import Array, Layout, Machine
+from boltzscape.models.machine import Layout, Machine
 from boltzscape.patterns import all_states, as_spins, state_spins
 
 MAX_TABULATED = 24

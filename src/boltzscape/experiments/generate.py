@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from boltzscape.aliases import Array
 from boltzscape.analysis.fisher import visible_distribution
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.experiments.grid import POPULATION, Source, sources
 from boltzscape.experiments.task import Row, Task
 from boltzscape.io.tables import BYTES, FLAG, INTEGER, REAL, REALS, TEXT, read_rows, typed_table
-from boltzscape.machine import Array, Layout, Machine
+from boltzscape.models.machine import Layout, Machine
 from boltzscape.patterns import Patterns, merged
 from boltzscape.sampling.samplers import sampler
 

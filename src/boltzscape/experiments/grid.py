@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
-from boltzscape.machine import Layout
+from boltzscape.models.machine import Layout
 
 POPULATION = "population"  # The sampler that gives exact probabilities; its n_samples is 0.
 

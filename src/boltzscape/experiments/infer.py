@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from boltzscape.aliases import Array
 from boltzscape.analysis.matching import best_relabelling, relabelled, rms, rms_error
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.experiments.generate import (
@@ -23,7 +24,7 @@ from boltzscape.learning.ascent import Schedule, ascend
 from boltzscape.learning.learn import climb
 from boltzscape.learning.monte_carlo import monte_carlo_gradient
 from boltzscape.learning.result import Climb
-from boltzscape.machine import Array, Layout, Machine
+from boltzscape.models.machine import Layout, Machine
 
 FIT_COORDINATES = record_columns(Attempt)
 COMPARISON = {

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from boltzscape.aliases import Array
 from boltzscape.deep.autoencoder import Autoencoder
 from boltzscape.deep.pca import logistic_pca, pca
 from boltzscape.deep.shifts import Shifts
@@ -15,8 +16,7 @@ from boltzscape.deep.tuning import Tuning
 from boltzscape.experiments.task import Row, Task
 from boltzscape.learning.epochs import Watch
 from boltzscape.learning.stochastic import Adam
-from boltzscape.machine import Array
-from boltzscape.sampling.layers import BINARY, GAUSSIAN, Units
+from boltzscape.models.units import BINARY, GAUSSIAN, Units
 
 # Learning curves are measured on this many rows, to cost little beside the training.
 CURVE_ROWS = 2000

@@ -11,7 +11,7 @@ from boltzscape.analysis.matching import relabelled
 from boltzscape.analysis.measures import weight_divergence
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.experiments.task import Task
-from boltzscape.machine import Machine
+from boltzscape.models.machine import Machine
 
 
 def weight_distribution(task: Task) -> pd.DataFrame:

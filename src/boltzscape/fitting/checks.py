@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.analysis.fisher import visible_distribution
 from boltzscape.fitting.estimates import draw, is_exact
 from boltzscape.limits import MAX_LISTED
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns, count_patterns
 
 DRAWN_CELLS = 2**24

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, NamedTuple
 
+from boltzscape.aliases import Seed
 from boltzscape.errors import InputError, TooLargeError
-from boltzscape.fitting.blocks import Dependence
+from boltzscape.fitting.dependence import Dependence
 from boltzscape.fitting.effort import afford
 from boltzscape.fitting.inputs import (
     checked_penalty,
@@ -16,10 +17,10 @@ from boltzscape.fitting.inputs import (
 )
 from boltzscape.fitting.progress import Progress
 from boltzscape.fitting.rivals import Z95
-from boltzscape.fitting.text import aligned
+from boltzscape.fitting.summaries import aligned
 from boltzscape.fitting.validation import Validator, choose_hidden
 from boltzscape.limits import MAX_ENUMERATED
-from boltzscape.machine import Layout, Seed
+from boltzscape.models.machine import Layout
 
 
 class Contender(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boltzscape.limits import MAX_HESSIAN, n_enumerated
-from boltzscape.machine import Layout
+from boltzscape.models.machine import Layout
 from boltzscape.patterns import Patterns
 
 N_FOLDS = 5

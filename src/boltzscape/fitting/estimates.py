@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.fitting.progress import Progress
 from boltzscape.limits import MAX_ENUMERATED, n_enumerated
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns
 from boltzscape.sampling.samplers import sample, sampler
 

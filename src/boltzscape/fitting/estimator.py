@@ -12,13 +12,13 @@ from sklearn.base import (
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from boltzscape.aliases import Array
 from boltzscape.exact.conditionals import hidden_activations
 from boltzscape.fitting.estimates import draw, log_probs
 from boltzscape.fitting.fit import fit
 from boltzscape.fitting.progress import Progress
 from boltzscape.io.coding import Coding
 from boltzscape.io.samples import Samples
-from boltzscape.machine import Array
 from boltzscape.patterns import as_spins, distinct_rows
 
 

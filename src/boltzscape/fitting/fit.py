@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Seed
 from boltzscape.errors import InputError, TooLargeError, require_choice, require_count
 from boltzscape.fitting.checks import Checks
-from boltzscape.fitting.coding import canonical, listed
 from boltzscape.fitting.effort import afford
 from boltzscape.fitting.estimates import Normaliser, is_exact, log_probs
 from boltzscape.fitting.inputs import (
@@ -18,6 +18,7 @@ from boltzscape.fitting.inputs import (
     one_blas_thread,
     read,
 )
+from boltzscape.fitting.parameters import canonical, listed
 from boltzscape.fitting.posterior import Peak, Posterior, Sample
 from boltzscape.fitting.progress import Progress
 from boltzscape.fitting.result import Fit
@@ -26,7 +27,7 @@ from boltzscape.fitting.verdict import Judge, Judgement, unseen_pairs
 from boltzscape.io.samples import Samples
 from boltzscape.learning.result import STEP_LIMIT
 from boltzscape.limits import require_enumerable
-from boltzscape.machine import ARCHITECTURES, Layout, Machine, Seed
+from boltzscape.models.machine import ARCHITECTURES, Layout, Machine
 
 METHODS = ("exact", "cd", "pcd", "tempering")
 

@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from boltzscape.aliases import Seed
 from boltzscape.errors import InputError, require_count
-from boltzscape.fitting.blocks import Tally, divide
+from boltzscape.fitting.dependence import Tally, divide
 from boltzscape.fitting.progress import Progress
 from boltzscape.fitting.validation import HIDDEN_COUNTS, Folds, Penalty
 from boltzscape.io.options import ReadOptions
 from boltzscape.io.samples import Samples, load_samples
 from boltzscape.limits import MAX_ENUMERATED, n_enumerated
-from boltzscape.machine import Layout, Seed
+from boltzscape.models.machine import Layout
 
 SEARCH_ENUMERATED = 22  # The search over hidden counts goes past this only if its first model does.
 

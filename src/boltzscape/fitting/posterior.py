@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.fitting.effort import Effort
 from boltzscape.fitting.progress import Progress
 from boltzscape.learning.lbfgs import lbfgs
 from boltzscape.learning.newton import newton
 from boltzscape.learning.result import CONVERGED, DIVERGED, STEP_LIMIT
-from boltzscape.machine import Array, Layout
+from boltzscape.models.machine import Layout
 from boltzscape.patterns import Patterns
 
 NEWTON_SIZE = 60  # Up to this many parameters, Newton's method is the quicker from any start.

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError, require_choice
-from boltzscape.fitting.blocks import Dependence
-from boltzscape.fitting.coding import CODINGS, to_binary, unit_names, with_fields
+from boltzscape.fitting.dependence import Dependence
 from boltzscape.fitting.estimates import Normaliser
+from boltzscape.fitting.parameters import CODINGS, to_binary, unit_names, with_fields
 from boltzscape.fitting.rivals import Z95
 from boltzscape.fitting.validation import Candidate
 from boltzscape.io.coding import Coding
 from boltzscape.io.models import load_metadata, load_model, save_model
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -140,7 +141,7 @@ class Fit:
         } | ({"Notes": " ".join(self.notes)} if self.notes else {})
 
     def summary(self) -> str:
-        from boltzscape.fitting.text import aligned
+        from boltzscape.fitting.summaries import aligned
 
         return aligned(self.facts())
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.analysis.matching import match
 from boltzscape.fitting.effort import Effort
 from boltzscape.fitting.posterior import Peak, Posterior
 from boltzscape.fitting.validation import Folds, Validator
-from boltzscape.machine import Array
 
 Z95 = 1.959963984540054
 SAME_HEIGHT = 0.01  # nats

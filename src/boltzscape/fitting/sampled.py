@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.fitting.validation import Folds, Penalty, Validated
@@ -10,9 +11,9 @@ from boltzscape.learning.epochs import Watch, n_batches
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
 from boltzscape.learning.persistent import train_ising
 from boltzscape.learning.stochastic import Adam
-from boltzscape.machine import Array, Layout, Machine
+from boltzscape.models.harmonium import Harmonium
+from boltzscape.models.machine import Layout, Machine
 from boltzscape.patterns import Patterns
-from boltzscape.sampling.harmonium import Harmonium
 
 RBM_STEPS, ISING_STEPS = 20_000, 3000
 FOLD_SHARE = 0.25  # The share of those steps that a run takes while the penalty is being chosen.

@@ -7,16 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError
-from boltzscape.fitting.blocks import AmbiguousRowsError, Dependence, divide, mean_and_error
+from boltzscape.fitting.dependence import AmbiguousRowsError, Dependence, divide, mean_and_error
 from boltzscape.fitting.estimates import Normaliser, log_probs
 from boltzscape.fitting.inputs import assumed, generator, one_blas_thread, read_options
 from boltzscape.fitting.progress import Progress
 from boltzscape.fitting.result import Fit, load_fit
-from boltzscape.fitting.text import aligned
+from boltzscape.fitting.summaries import aligned
 from boltzscape.io.coding import Coding
 from boltzscape.io.samples import load_matching
-from boltzscape.machine import Array, Machine, Seed
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import distinct_rows
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from boltzscape.machine import Array
+from boltzscape.aliases import Array
 
 Features: TypeAlias = Callable[[Array], Array]  # (n, n_columns) rows -> (n_features, n)
 

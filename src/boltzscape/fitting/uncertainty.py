@@ -14,12 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.analysis.fisher import score_covariance, visible_distribution
 from boltzscape.exact.likelihood import Likelihood
-from boltzscape.fitting.blocks import Tally, student_factor
-from boltzscape.fitting.coding import in_both_codings
+from boltzscape.fitting.dependence import Tally, student_factor
+from boltzscape.fitting.parameters import in_both_codings
 from boltzscape.fitting.posterior import Posterior
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns, count_patterns, merged
 from boltzscape.sampling.samplers import sample
 

@@ -6,13 +6,14 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError
 from boltzscape.exact.likelihood import Likelihood
-from boltzscape.fitting.blocks import Tally, mean_and_error
+from boltzscape.fitting.dependence import Tally, mean_and_error
 from boltzscape.fitting.effort import N_FOLDS, Effort, afford
 from boltzscape.fitting.posterior import Posterior, Sample
 from boltzscape.fitting.progress import Progress
-from boltzscape.machine import Array, Layout, Machine
+from boltzscape.models.machine import Layout, Machine
 
 Penalty: TypeAlias = float | None  # None is chosen on held-out rows.
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boltzscape.fitting.coding import in_both_codings, listed, unit_names, with_fields
+from boltzscape.aliases import Array
 from boltzscape.fitting.effort import Effort
+from boltzscape.fitting.parameters import in_both_codings, listed, unit_names, with_fields
 from boltzscape.fitting.posterior import Peak, Posterior
 from boltzscape.fitting.rivals import Z95, find_rivals
 from boltzscape.fitting.uncertainty import Curvature, constant_units, standard_errors, undetermined
@@ -14,7 +15,7 @@ from boltzscape.fitting.validation import Folds
 from boltzscape.learning.newton import SATURATED
 from boltzscape.learning.result import DIVERGED, STEP_LIMIT
 from boltzscape.limits import MAX_HESSIAN
-from boltzscape.machine import Array, Layout
+from boltzscape.models.machine import Layout
 from boltzscape.patterns import Patterns
 
 VERDICTS = ("peak", "several peaks", "ridge", "saddle", "diverging", "unconverged", "unchecked")

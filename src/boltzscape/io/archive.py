@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError
 from boltzscape.io.atomic import atomic
-from boltzscape.machine import Array
 
 _HEADER = "header.json"
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError, TooLargeError
 from boltzscape.io.options import ReadOptions
 from boltzscape.io.sheet import Column, Sheet
 from boltzscape.io.values import BLANK, Value, text_of
-from boltzscape.machine import Array
 
 MAX_CELLS = 2_000_000_000
 _BLOCK = 1 << 18

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError
 from boltzscape.io.options import ReadOptions
 from boltzscape.io.sheet import Column, Sheet, lookup
 from boltzscape.io.values import MISSING, NO, PAIRS, YES, Value, key, listing, show
-from boltzscape.machine import Array
 
 _NAME_THEM = (
     "Say what the values mean with `yes`, `no` and `missing`, or give a `threshold`. "

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError
 from boltzscape.io.archive import read_archive, write_archive
-from boltzscape.machine import Array
 
 FORMAT, VERSION = "boltzscape model", 1
 
@@ -23,14 +23,14 @@ FORMAT, VERSION = "boltzscape model", 1
 # records, or tuples of these, and which checks them when it is built. Files keep the names on the
 # left and the records' field names, so neither may change, and a new field needs a default.
 KINDS = {
-    "machine": "boltzscape.machine.Machine",
-    "harmonium": "boltzscape.sampling.harmonium.Harmonium",
-    "units": "boltzscape.sampling.layers.Units",
+    "machine": "boltzscape.models.machine.Machine",
+    "harmonium": "boltzscape.models.harmonium.Harmonium",
+    "units": "boltzscape.models.units.Units",
     "stack": "boltzscape.deep.stack.Stack",
     "layer": "boltzscape.deep.network.Layer",
     "autoencoder": "boltzscape.deep.autoencoder.Autoencoder",
     "classifier": "boltzscape.deep.classifier.Classifier",
-    "third_order": "boltzscape.exact.third_order.ThirdOrder",
+    "third_order": "boltzscape.models.third_order.ThirdOrder",
 }
 
 

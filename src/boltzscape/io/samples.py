@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError
 from boltzscape.io.coding import Coding, find_coding, reuse_coding, to_spins
 from boltzscape.io.formats import load
@@ -17,7 +18,6 @@ from boltzscape.io.sheet import Sheet
 from boltzscape.io.spikes import ranks
 from boltzscape.io.units import choose_units, match_units
 from boltzscape.io.values import listing, show
-from boltzscape.machine import Array
 
 if TYPE_CHECKING:
     import pandas as pd

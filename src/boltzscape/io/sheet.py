@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError
 from boltzscape.io.values import BLANK, Value, key, listing, show, value_of
-from boltzscape.machine import Array
 
 # Cells of one character need no parser. The top bit of a byte stands for a minus sign before it.
 DIGITS: tuple[Value, ...] = (0, 1, -1, "?", *range(2, 10), BLANK)

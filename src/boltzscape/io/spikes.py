@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError
 from boltzscape.io.arrays import require_size
 from boltzscape.io.labels import reason_to_drop
@@ -14,7 +15,6 @@ from boltzscape.io.options import ReadOptions
 from boltzscape.io.sheet import Column, Sheet, require_distinct
 from boltzscape.io.text import text_rows
 from boltzscape.io.values import MISSING, Value, key, show, text_of, value_of
-from boltzscape.machine import Array
 
 TIME = re.compile(r"(spike[ _]?)?(t|times?|timestamps?)([ _(].*)?", re.IGNORECASE)
 _UNIT = re.compile(r"(spike[ _]?)?(unit|neuron|cell|cluster|channel)s?([ _]?id)?|id", re.IGNORECASE)

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError, TooLargeError, require_choice
 from boltzscape.io.atomic import atomic
 from boltzscape.io.coding import Coding
 from boltzscape.io.sheet import require_distinct
 from boltzscape.io.values import BLANK, PAIRS, Value, escape, key
-from boltzscape.machine import Array
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".npy")
 _WORKSHEET = (1_048_575, 16_384)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.compiled import kernel
 from boltzscape.exact.arrangement import arrangement
 from boltzscape.exact.blocks import (
@@ -21,7 +22,6 @@ from boltzscape.exact.blocks import (
 )
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.learning.result import CONVERGED, DIVERGED, STEP_LIMIT, Climb
-from boltzscape.machine import Array
 from boltzscape.patterns import state_numbers
 from boltzscape.simd import LANES, load, store
 

@@ -17,9 +17,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError, require_choice, require_count
-from boltzscape.machine import Array
-from boltzscape.sampling.harmonium import Harmonium, gibbs, hidden_means
+from boltzscape.models.harmonium import Harmonium, gibbs, hidden_means
 from boltzscape.sampling.products import product
 from boltzscape.sampling.tempering import temper
 

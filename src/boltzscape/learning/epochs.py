@@ -11,10 +11,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError
 from boltzscape.io.archive import read_archive, write_archive
 from boltzscape.learning.stochastic import require_bounded
-from boltzscape.machine import Array
 
 Model = TypeVar("Model")
 Settings = TypeVar("Settings")

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.learning.ascent import Schedule, ascend
 from boltzscape.learning.monte_carlo import monte_carlo_gradient
-from boltzscape.machine import Array
 
 
 class Growth(NamedTuple):

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError
-from boltzscape.machine import Array, Machine, Seed
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import as_spins
 from boltzscape.sampling.annealing import descent
 from boltzscape.sampling.clamping import filled

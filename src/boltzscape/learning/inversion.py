@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError, require_choice
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns, as_spins
 
 _ROUNDING = 1e-13

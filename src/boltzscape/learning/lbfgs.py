@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.learning.result import CONVERGED, STEP_LIMIT, Climb, Objective
-from boltzscape.machine import Array
 
 TOLERANCE = 1e-7
 

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError, require_choice, require_count
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.learning.ascent import Schedule, ascend
@@ -12,7 +13,7 @@ from boltzscape.learning.monte_carlo import monte_carlo_gradient
 from boltzscape.learning.newton import SATURATED, newton, runs_away
 from boltzscape.learning.result import CONVERGED, DIVERGED, Climb
 from boltzscape.limits import MAX_HESSIAN
-from boltzscape.machine import Array, Machine, Seed
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import as_spins, count_patterns
 
 OPTIMISERS = ("ascent", "newton", "lbfgs")

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError, require_choice, require_count
 from boltzscape.learning.contrastive import Estimator, Phase, contrast, model_phase, start_chains
 from boltzscape.learning.epochs import (
@@ -25,9 +26,8 @@ from boltzscape.learning.stochastic import (
     require_optimiser,
     require_range,
 )
-from boltzscape.machine import Array, Seed
-from boltzscape.sampling.harmonium import Harmonium, hidden_means, impute
-from boltzscape.sampling.layers import BINARY, Units, require_units
+from boltzscape.models.harmonium import Harmonium, hidden_means, impute
+from boltzscape.models.units import BINARY, Units, require_units
 
 # Given the model and the offsets μ and λ, changes the gradient in (W, a′, b′) in place. A
 # checkpoint knows it by its repr.

@@ -5,8 +5,8 @@ from itertools import repeat
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.exact.likelihood import Likelihood
-from boltzscape.machine import Array
 from boltzscape.sampling.samplers import sample_counts
 
 

@@ -6,8 +6,8 @@ model still rises along the direction of positive curvature, so the step follows
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.learning.result import CONVERGED, DIVERGED, STEP_LIMIT, Climb, Objective
-from boltzscape.machine import Array
 
 FLAT = 1e-10  # Curvatures smaller than this are rounding error.
 SATURATED = 3.0  # tanh is within 0.5% of 1 here.

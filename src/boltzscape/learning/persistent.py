@@ -11,10 +11,11 @@ the problem well conditioned.
 
 import numpy as np
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError, require_count
 from boltzscape.learning.epochs import Trained, Watch, run_epochs
 from boltzscape.learning.stochastic import Adam, cosine, require_range
-from boltzscape.machine import Array, Machine, Seed
+from boltzscape.models.machine import Machine
 from boltzscape.sampling.bridges import base_for, draw_base
 from boltzscape.sampling.clamping import sweep_free
 from boltzscape.sampling.flips import Network, chain_keys, run_chains

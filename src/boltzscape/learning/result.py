@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from boltzscape.machine import Array
+from boltzscape.aliases import Array
 
 CONVERGED, STEP_LIMIT, DIVERGED = "converged", "step_limit", "diverged"
 

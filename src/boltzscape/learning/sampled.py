@@ -14,14 +14,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError, require_count
 from boltzscape.learning.contrastive import Estimator, Phase, contrast, model_phase, start_chains
 from boltzscape.learning.epochs import Watch, n_batches, show_progress
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
 from boltzscape.learning.stochastic import Adam, require_range
-from boltzscape.machine import Array, Machine, Seed
-from boltzscape.sampling.harmonium import Harmonium, hidden_means
-from boltzscape.sampling.layers import GAUSSIAN
+from boltzscape.models.harmonium import Harmonium, hidden_means
+from boltzscape.models.machine import Machine
+from boltzscape.models.units import GAUSSIAN
 
 _BATCH, _LEAST_STEPS, _LEAST_EPOCHS = 256, 5000, 5
 

@@ -13,9 +13,9 @@ from typing import TypeAlias
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.compiled import kernel
 from boltzscape.errors import InputError
-from boltzscape.machine import Array
 
 # No input to a unit has a use for this size, and float32 still has room to square it.
 _LARGEST = 1e6

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from boltzscape.errors import InputError, require_count
-from boltzscape.exact.third_order import ThirdOrder, ThirdOrderLikelihood
 from boltzscape.learning.lbfgs import lbfgs
 from boltzscape.learning.stochastic import require_range
+from boltzscape.models.third_order import ThirdOrder, ThirdOrderLikelihood
 from boltzscape.patterns import as_spins, count_patterns
 
 

@@ -13,13 +13,14 @@ from typing import Any
 
 import numpy as np
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError, require_choice, require_count
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.learning.ascent import Schedule, ascend
 from boltzscape.learning.learn import Learned, held_mask
 from boltzscape.learning.result import DIVERGED
 from boltzscape.learning.stochastic import DivergenceError
-from boltzscape.machine import Array, Layout, Machine, Seed
+from boltzscape.models.machine import Layout, Machine
 from boltzscape.patterns import as_spins, count_patterns
 from boltzscape.sampling.flips import Network
 from boltzscape.sampling.phases import METHODS, Settling, require_settling, settled

@@ -10,7 +10,7 @@ from typing import Any
 
 from boltzscape.experiments.grid import Attempt, Source, attempts, sources
 from boltzscape.limits import n_enumerated
-from boltzscape.machine import Layout
+from boltzscape.models.machine import Layout
 
 Settings = Mapping[str, Any]
 BASE_MB, BASE_SECONDS, MARGIN = 500, 15, 3  # The base covers imports and compiling.

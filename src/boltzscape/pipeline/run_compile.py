@@ -1,6 +1,6 @@
 """The job that compiles a group of kernels, so that the first wave of jobs need not each do so."""
 
-from boltzscape.machine import Machine
+from boltzscape.models.machine import Machine
 from boltzscape.pipeline.job import Job
 
 

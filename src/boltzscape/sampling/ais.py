@@ -15,8 +15,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError, require_count
-from boltzscape.machine import Array, Machine, Seed
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import as_spins
 from boltzscape.sampling.bridges import (
     Bridge,

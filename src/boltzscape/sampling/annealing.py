@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.errors import require_choice, require_count
 from boltzscape.exact.states import checked_temperatures
-from boltzscape.machine import Array, Machine, Seed
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import as_spins
 from boltzscape.sampling.clamping import filled
 from boltzscape.sampling.flips import Network, chain_keys, random_states, run_chains

@@ -10,10 +10,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from boltzscape.machine import Array, Machine
+from boltzscape.aliases import Array
+from boltzscape.models.harmonium import Harmonium, hidden_inputs, visible_inputs
+from boltzscape.models.machine import Machine
+from boltzscape.models.units import BINARY
 from boltzscape.sampling.flips import Network, chain_keys, run_chains
-from boltzscape.sampling.harmonium import Harmonium, hidden_inputs, visible_inputs
-from boltzscape.sampling.layers import BINARY
 
 
 def base_for(means: Array, margin: float) -> Array:

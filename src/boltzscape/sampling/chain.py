@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.compiled import kernel
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import (
     Patterns,
     count_patterns,

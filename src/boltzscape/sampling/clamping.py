@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.compiled import kernel
-from boltzscape.machine import Array
 from boltzscape.sampling.flips import Network, random_states
 from boltzscape.simd import LANES, load, matrix, splat, total
 

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
+from boltzscape.bits import random_word
 from boltzscape.compiled import in_threads, inline, kernel, subroutine
-from boltzscape.machine import Array, Machine
-from boltzscape.sampling.bits import random_word
+from boltzscape.models.machine import Machine
 from boltzscape.simd import LANES, load, log, matrix, store
 
 BATCH = 256  # Moves drawn at a time.

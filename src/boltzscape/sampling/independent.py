@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.compiled import in_threads, kernel
 from boltzscape.exact.arrangement import arrangement
 from boltzscape.exact.blocks import BLOCK_BITS, tabulate, weigh_block, workspace
 from boltzscape.exact.partition import part_sums
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns, count_patterns, merged, state_spins
 from boltzscape.simd import LANES
 

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError, require_count
 from boltzscape.exact.states import checked_temperatures
-from boltzscape.machine import Array
 from boltzscape.sampling.clamping import filled, sweep_free
 from boltzscape.sampling.flips import Network
 

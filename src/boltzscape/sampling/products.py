@@ -7,8 +7,8 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
+from boltzscape.aliases import Array
 from boltzscape.compiled import inner, kernel
-from boltzscape.machine import Array
 
 # Columns are summed in strips of 64 floats, whose running totals stay in vector registers.
 _STRIP = 64

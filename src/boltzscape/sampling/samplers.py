@@ -4,8 +4,9 @@ from copy import copy
 
 import numpy as np
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.errors import require_choice, require_count
-from boltzscape.machine import Array, Machine, Seed
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns
 from boltzscape.sampling.chain import Chain
 from boltzscape.sampling.independent import IndependentDraws

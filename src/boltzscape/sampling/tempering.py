@@ -7,8 +7,8 @@ sparse data, where uniform units would lie far from all the others.
 
 import numpy as np
 
-from boltzscape.machine import Array
-from boltzscape.sampling.harmonium import Harmonium, hidden_inputs, visible_inputs
+from boltzscape.aliases import Array
+from boltzscape.models.harmonium import Harmonium, hidden_inputs, visible_inputs
 
 
 def temper(

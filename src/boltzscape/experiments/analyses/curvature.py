@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.analysis.surface import spectrum
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.experiments.analyse import per_data_set, per_fit
@@ -12,7 +13,6 @@ from boltzscape.experiments.generate import DataSet
 from boltzscape.experiments.task import Row, Task
 from boltzscape.io.tables import REAL, REALS, TEXT
 from boltzscape.learning.newton import FLAT
-from boltzscape.machine import Array
 
 _SUMMARY = {"eigenvalues": REALS, "largest": REAL, "positive_share": REAL, "positive_sum": REAL}
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from boltzscape.aliases import Array
 from boltzscape.analysis.matching import match
 from boltzscape.analysis.surface import sphere
 from boltzscape.experiments.generate import DataSet, draw_parameters, weight_unit
 from boltzscape.experiments.task import Row, Task
-from boltzscape.machine import Array, Layout
+from boltzscape.models.machine import Layout
 
 
 def named_points(task: Task, data: DataSet, fit: Row, layout: Layout) -> dict[str, Array]:

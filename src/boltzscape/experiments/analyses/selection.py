@@ -12,7 +12,7 @@ from boltzscape.experiments.infer import attempt_of
 from boltzscape.experiments.task import Row, Task
 from boltzscape.io.tables import INTEGER, REAL
 from boltzscape.learning.result import CONVERGED
-from boltzscape.machine import Machine
+from boltzscape.models.machine import Machine
 
 
 @per_fit(log_likelihood=REAL, aic=REAL, aicc=REAL, bic=REAL)

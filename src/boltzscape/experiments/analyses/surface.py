@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.analysis.surface import likelihood_slice
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.experiments.analyse import per_data_set, per_fit
@@ -13,7 +14,6 @@ from boltzscape.experiments.generate import DataSet
 from boltzscape.experiments.infer import attempt_of
 from boltzscape.experiments.task import Row, Task
 from boltzscape.io.tables import INTEGER, REAL, REALS, TEXT
-from boltzscape.machine import Array
 
 
 def _axis(settings: Row) -> Array:

@@ -16,7 +16,7 @@ from boltzscape.io.tables import INTEGER, REAL, TEXT
 from boltzscape.learning.newton import FLAT, newton
 from boltzscape.learning.result import CONVERGED, DIVERGED
 from boltzscape.limits import MAX_LISTED
-from boltzscape.machine import Machine
+from boltzscape.models.machine import Machine
 
 AT_PEAK = 1e-3  # A fit is at a peak if Newton's method moves its weights by less than this, RMS.
 

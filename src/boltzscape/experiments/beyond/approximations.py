@@ -13,7 +13,7 @@ from boltzscape.experiments.task import Task
 from boltzscape.learning.growing import Growth, ascend_growing
 from boltzscape.learning.inversion import METHODS, invert_moments, spin_moments
 from boltzscape.learning.newton import newton
-from boltzscape.machine import Layout, Machine
+from boltzscape.models.machine import Layout, Machine
 from boltzscape.sampling.samplers import sample_counts
 
 

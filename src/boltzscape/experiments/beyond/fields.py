@@ -12,7 +12,7 @@ from boltzscape.exact.likelihood import Likelihood
 from boltzscape.experiments.beyond.teachers import independent_counts, teachers
 from boltzscape.experiments.task import Row, Task
 from boltzscape.learning.newton import newton
-from boltzscape.machine import Machine
+from boltzscape.models.machine import Machine
 
 KINDS = {"visible": (1, 0), "hidden": (0, 1), "both": (1, 1)}
 

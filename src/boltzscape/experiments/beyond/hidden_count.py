@@ -6,12 +6,13 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from boltzscape.aliases import Array
 from boltzscape.analysis.measures import information_criteria
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.experiments.beyond.teachers import scaled, teachers
 from boltzscape.experiments.task import Task
 from boltzscape.learning.newton import newton
-from boltzscape.machine import Array, Layout, Machine
+from boltzscape.models.machine import Layout, Machine
 from boltzscape.patterns import Patterns, merged
 from boltzscape.sampling.samplers import sampler
 

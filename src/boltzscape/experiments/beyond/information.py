@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from boltzscape.aliases import Array
 from boltzscape.analysis.fisher import fisher_information, visible_distribution
 from boltzscape.analysis.precision import fisher_modes
 from boltzscape.analysis.thermodynamics import (
@@ -16,7 +17,7 @@ from boltzscape.analysis.weak_coupling import rotation_basis, subspace_overlap
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.experiments.beyond.teachers import scaled, teachers
 from boltzscape.experiments.task import Task
-from boltzscape.machine import Array, Layout, Machine
+from boltzscape.models.machine import Layout, Machine
 
 
 def criticality(task: Task) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from boltzscape.aliases import Array
 from boltzscape.analysis.matching import rms
 from boltzscape.analysis.weak_coupling import effective_couplings
 from boltzscape.experiments.analyse import per_data_set
@@ -12,7 +13,6 @@ from boltzscape.experiments.generate import DataSet
 from boltzscape.experiments.infer import attempt_of
 from boltzscape.experiments.task import Row, Task
 from boltzscape.io.tables import INTEGER, REAL, REALS, TEXT
-from boltzscape.machine import Array
 
 
 def weight_shapes(task: Task) -> pd.DataFrame:

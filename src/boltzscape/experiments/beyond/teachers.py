@@ -7,7 +7,7 @@ import numpy as np
 
 from boltzscape.analysis.fisher import visible_distribution
 from boltzscape.experiments.task import Row, Task
-from boltzscape.machine import Machine
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns
 
 

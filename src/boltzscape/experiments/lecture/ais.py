@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from boltzscape.aliases import Array
 from boltzscape.exact.partition import log_partition
 from boltzscape.experiments.lecture.contrastive import bars_and_stripes
 from boltzscape.experiments.task import Row, Task
@@ -10,7 +11,7 @@ from boltzscape.learning.contrastive import Estimator
 from boltzscape.learning.epochs import Watch
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
 from boltzscape.learning.stochastic import Adam
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 from boltzscape.sampling.ais import LogPartition, ais
 
 

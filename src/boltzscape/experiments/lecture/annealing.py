@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from boltzscape.aliases import Array
 from boltzscape.exact.states import (
     ground_state,
     relaxed_probabilities,
@@ -11,7 +12,7 @@ from boltzscape.exact.states import (
 )
 from boltzscape.experiments.lecture.gibbs import frequencies, total_variation
 from boltzscape.experiments.task import Task
-from boltzscape.machine import Array, Layout, Machine
+from boltzscape.models.machine import Layout, Machine
 from boltzscape.sampling.annealing import anneal, minimise
 from boltzscape.sampling.flips import random_states
 

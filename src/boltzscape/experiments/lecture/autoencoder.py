@@ -10,7 +10,7 @@ from boltzscape.experiments.task import Task
 from boltzscape.learning.contrastive import Estimator
 from boltzscape.learning.minibatch import Training
 from boltzscape.learning.stochastic import Adam
-from boltzscape.sampling.layers import BINARY
+from boltzscape.models.units import BINARY
 
 _SHOWN = 10
 

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from boltzscape.analysis.units import transposed
+from boltzscape.aliases import Array
 from boltzscape.exact.likelihood import Likelihood
+from boltzscape.exact.two_layer import transposed
 from boltzscape.experiments.lecture.annealing import spin_glass
 from boltzscape.experiments.task import Task
 from boltzscape.learning.contrastive import Estimator, Phase, contrast, model_phase, start_chains
@@ -16,9 +17,9 @@ from boltzscape.learning.lbfgs import lbfgs
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
 from boltzscape.learning.persistent import train_ising
 from boltzscape.learning.stochastic import Momentum
-from boltzscape.machine import Array, Layout, Machine
+from boltzscape.models.harmonium import Harmonium, hidden_means
+from boltzscape.models.machine import Layout, Machine
 from boltzscape.patterns import all_states, as_spins, count_patterns
-from boltzscape.sampling.harmonium import Harmonium, hidden_means
 from boltzscape.sampling.samplers import sample
 
 _UNUSED_CHAINS = {"method": "cd", "steps": 1, "centred": True}

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.compiled import kernel
-from boltzscape.machine import Array
 
 SIDE = 28
 _LOW, _HIGH, _GAP = 2.0, 26.0, 2.0

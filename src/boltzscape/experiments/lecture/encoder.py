@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from boltzscape.aliases import Array
 from boltzscape.analysis.completion import class_probabilities, complete
 from boltzscape.exact.conditionals import hidden_activations
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.experiments.task import Row, Task
 from boltzscape.learning.two_phase import learn_two_phase
-from boltzscape.machine import Array, Layout, Machine
+from boltzscape.models.machine import Layout, Machine
 from boltzscape.patterns import as_spins, count_patterns
 from boltzscape.sampling.phases import METHODS, Settling
 

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from boltzscape.aliases import Array
 from boltzscape.exact.states import state_energies, state_probabilities
 from boltzscape.experiments.task import Task
-from boltzscape.machine import Array, Machine
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import state_numbers
 from boltzscape.sampling.samplers import METHODS, sample_counts
 

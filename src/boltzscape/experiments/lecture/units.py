@@ -6,18 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from boltzscape.analysis.units import harmonium_log_prob, transposed
-from boltzscape.exact.third_order import ThirdOrder
+from boltzscape.aliases import Array
+from boltzscape.exact.two_layer import harmonium_log_prob, transposed
 from boltzscape.experiments.task import Row, Task
 from boltzscape.learning.contrastive import Estimator
 from boltzscape.learning.epochs import Watch
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
 from boltzscape.learning.stochastic import Adam
 from boltzscape.learning.third_order import learn_third_order
-from boltzscape.machine import Array, Machine
+from boltzscape.models.harmonium import Harmonium
+from boltzscape.models.machine import Machine
+from boltzscape.models.third_order import ThirdOrder
+from boltzscape.models.units import Units
 from boltzscape.patterns import all_states
-from boltzscape.sampling.harmonium import Harmonium
-from boltzscape.sampling.layers import Units
 
 _SHOWN, _GRID = 600, 80
 

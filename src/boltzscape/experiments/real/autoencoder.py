@@ -6,7 +6,7 @@ import pandas as pd
 from boltzscape.experiments.networks import compare_autoencoders
 from boltzscape.experiments.real.images import faces, mnist
 from boltzscape.experiments.task import Task
-from boltzscape.sampling.layers import BINARY, GAUSSIAN
+from boltzscape.models.units import BINARY, GAUSSIAN
 
 _SHOWN = 10
 

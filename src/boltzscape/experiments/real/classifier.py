@@ -7,7 +7,7 @@ from boltzscape.deep.classifier import Classifier
 from boltzscape.experiments.networks import pretrained_stack, tuning, watch
 from boltzscape.experiments.real.images import mnist
 from boltzscape.experiments.task import Task
-from boltzscape.sampling.layers import BINARY
+from boltzscape.models.units import BINARY
 
 _DIGITS, _SHOWN = 10, 40
 

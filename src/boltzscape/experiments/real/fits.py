@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError
 from boltzscape.experiments.task import Task
 from boltzscape.fitting.checks import Checks
@@ -15,7 +16,6 @@ from boltzscape.fitting.fit import fit
 from boltzscape.fitting.score import score
 from boltzscape.io.options import ReadOptions
 from boltzscape.io.samples import load_samples
-from boltzscape.machine import Array
 from boltzscape.patterns import count_patterns
 
 MOST_PAIRS = 20_000  # Past this many, a table keeps the correlations of a random set of pairs.

@@ -6,9 +6,9 @@ test set is never touched. That is the way to choose settings.
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError
 from boltzscape.experiments.task import Task
-from boltzscape.machine import Array
 
 CROP = 25
 _PEOPLE, _PHOTOS, _SIDE = 40, 10, 64

@@ -11,8 +11,8 @@ import numpy as np
 
 from boltzscape.errors import InputError
 from boltzscape.fitting.checks import Checks
-from boltzscape.fitting.coding import unit_names
 from boltzscape.fitting.inputs import one_blas_thread
+from boltzscape.fitting.parameters import unit_names
 from boltzscape.fitting.result import Fit
 from boltzscape.io.atomic import atomic
 from boltzscape.io.options import ReadOptions

@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from boltzscape.aliases import Array
 from boltzscape.figures import style
 from boltzscape.fitting.checks import Checks
 from boltzscape.fitting.result import Fit
-from boltzscape.machine import Array
 
 MOST_NAMED = 48  # With more units, only some get a label.
 LONGEST_NAME = 18

@@ -9,11 +9,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError, TooLargeError
 from boltzscape.exact.partition import log_partition
-from boltzscape.machine import Array
-from boltzscape.sampling.harmonium import Harmonium
-from boltzscape.sampling.layers import BINARY, Units
+from boltzscape.models.harmonium import Harmonium
+from boltzscape.models.units import BINARY, Units
 
 MAX_STATE_BITS = 24
 _CELLS = 2**16  # Inputs held at a time.

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.analysis.matching import relabelled
-from boltzscape.machine import Array, Layout, Machine
+from boltzscape.models.machine import Layout, Machine
 
 CODINGS = ("±1", "0/1")
 

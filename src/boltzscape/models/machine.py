@@ -10,15 +10,13 @@ blocks present in the order J (row by row), W (upper triangle, row by row), K (l
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError, require_choice, require_count
-
-Array: TypeAlias = NDArray[Any]
-Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
 
 ARCHITECTURES = {"rbm": "J", "srbm": "JW", "full": "JWK", "ising": "JW"}
 

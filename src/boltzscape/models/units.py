@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from boltzscape.aliases import Array
+from boltzscape.bits import draw_bits
 from boltzscape.errors import InputError, require_choice, require_count
-from boltzscape.machine import Array
-from boltzscape.sampling.bits import draw_bits
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.errors import InputError, require_choice
 from boltzscape.fitting.serial import Serial, measure, spin_features
-from boltzscape.machine import Array
 from boltzscape.patterns import Patterns, distinct_rows
 
 DEPENDENCES = ("auto", "independent", "series", "grouped")

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError, require_count
-from boltzscape.machine import Array, Machine, Seed
-from boltzscape.sampling.layers import BINARY, Units, freeze_parameters, require_units
+from boltzscape.models.machine import Machine
+from boltzscape.models.units import BINARY, Units, freeze_parameters, require_units
 from boltzscape.sampling.products import product
 
 

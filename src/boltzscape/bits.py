@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from boltzscape.aliases import Array
 from boltzscape.compiled import inline, kernel
-from boltzscape.machine import Array
 
 # Below this size NumPy's generator is about as quick, and needs no compiling.
 _MANY = 1 << 14

@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError, require_count
 from boltzscape.exact.states import product_masks, walsh
-from boltzscape.machine import Array, Machine, Seed
+from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns, as_spins, distinct_rows, state_numbers, state_spins
 
 
