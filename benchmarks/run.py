@@ -10,7 +10,7 @@ from importlib.metadata import version
 import matplotlib as mpl
 from timing import PAGE, best_time, publish, shown
 
-from boltzscape.figures import style
+from boltzscape import style
 
 PEERS = ["numpy", "numba", "jax", "torch", "rbms", "dwave-samplers", "scikit-learn"]
 

@@ -10,16 +10,16 @@ import pytest
 from boltzscape.analysis.fisher import visible_distribution
 from boltzscape.analysis.matching import rms_error
 from boltzscape.exact.likelihood import Likelihood
-from boltzscape.experiments.beyond.analyses import finished
-from boltzscape.experiments.beyond.fields import symmetry_losses
-from boltzscape.experiments.beyond.hidden_count import hidden_choice, shortfalls
-from boltzscape.experiments.beyond.peaks import tally
-from boltzscape.experiments.generate import DataSet
-from boltzscape.experiments.grid import Attempt, Source
-from boltzscape.experiments.task import Task
 from boltzscape.learning.growing import Growth, ascend_growing, is_wandering
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns
+from boltzscape.studies.beyond.analyses import finished
+from boltzscape.studies.beyond.fields import symmetry_losses
+from boltzscape.studies.beyond.hidden_count import hidden_choice, shortfalls
+from boltzscape.studies.beyond.peaks import tally
+from boltzscape.studies.grid.axes import Attempt, Source
+from boltzscape.studies.grid.generate import DataSet
+from boltzscape.studies.task import Task
 
 TEACHER = Machine([[0.5], [-0.7], [0.4], [0.9]])
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boltzscape.claims.claim import bootstrap, judge_all, proportion
-from boltzscape.claims.thesis import CLAIMS
 from boltzscape.pipeline.files import catalogue
+from boltzscape.studies.claim import bootstrap, judge_all, proportion
+from boltzscape.studies.thesis.claims import CLAIMS
 
 SIZES = [10**3, 10**4, 10**5]
 STRENGTHS = [0.1, 2.0, 10.0, 100.0]

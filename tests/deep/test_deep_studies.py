@@ -9,16 +9,16 @@ import pandas as pd
 import pytest
 from scipy.io import savemat
 
+from boltzscape import style
 from boltzscape.deep.shifts import Shifts
-from boltzscape.experiments.lecture.autoencoder import curves
-from boltzscape.experiments.lecture.curves import control_points, draw_curves, with_mirror_images
-from boltzscape.experiments.real import autoencoder, classifier
-from boltzscape.experiments.real.images import faces, mnist
-from boltzscape.experiments.task import Task
-from boltzscape.figures import style
-from boltzscape.figures.lecture.autoencoder import draw as draw_curves_figure
-from boltzscape.figures.real.autoencoder import draw as draw_autoencoders
-from boltzscape.figures.real.classifier import draw as draw_classifier
+from boltzscape.studies.lecture.autoencoder import curves
+from boltzscape.studies.lecture.curves import control_points, draw_curves, with_mirror_images
+from boltzscape.studies.lecture.draw_autoencoder import draw as draw_curves_figure
+from boltzscape.studies.real import autoencoder, classifier
+from boltzscape.studies.real.draw_autoencoder import draw as draw_autoencoders
+from boltzscape.studies.real.draw_classifier import draw as draw_classifier
+from boltzscape.studies.real.images import faces, mnist
+from boltzscape.studies.task import Task
 
 STAGE = {"epochs": 2, "batch_size": 20, "rate": 0.01}
 SETTINGS = {

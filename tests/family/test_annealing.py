@@ -11,9 +11,9 @@ from boltzscape.exact.states import (
     state_energies,
     state_probabilities,
 )
-from boltzscape.experiments.lecture.annealing import golf_course
 from boltzscape.learning.hopfield import hebbian, recall, recall_path
 from boltzscape.sampling.annealing import anneal, minimise
+from boltzscape.studies.lecture.annealing import golf_course
 
 ARCHITECTURES = ["rbm", "srbm", "full", "ising"]
 

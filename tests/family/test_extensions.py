@@ -9,13 +9,13 @@ from scipy.stats import norm
 
 import boltzscape as bs
 from boltzscape.exact.two_layer import harmonium_log_partition, harmonium_log_prob
-from boltzscape.experiments.lecture.contrastive import bars_and_stripes, exact_contrast
 from boltzscape.io.models import load_model, save_model
 from boltzscape.learning.third_order import learn_third_order
 from boltzscape.models.harmonium import Harmonium, gibbs
 from boltzscape.models.third_order import ThirdOrder, ThirdOrderLikelihood
 from boltzscape.models.units import BINARY, GAUSSIAN, Units
 from boltzscape.patterns import as_spins, count_patterns
+from boltzscape.studies.lecture.contrastive import bars_and_stripes, exact_contrast
 
 ROWS = np.array([[1, 1, -1, 1], [np.nan] * 4, [1, np.nan, -1, -1], [1, 1, -1, 1], [-1, 1, 1, 1]])
 UNITS = [BINARY, GAUSSIAN, Units("rate", 3)]

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boltzscape.claims.claim import NOT_REPRODUCED, REPRODUCED, judge_all
-from boltzscape.claims.lecture import CLAIMS
-from boltzscape.experiments.lecture.hopfield import theory
-from boltzscape.experiments.task import Task
+from boltzscape.studies.claim import NOT_REPRODUCED, REPRODUCED, judge_all
+from boltzscape.studies.lecture.claims import CLAIMS
+from boltzscape.studies.lecture.hopfield import theory
+from boltzscape.studies.task import Task
 
 
 def grid(**axes):

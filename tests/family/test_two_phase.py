@@ -4,11 +4,11 @@ import pytest
 
 import boltzscape as bs
 from boltzscape.analysis.completion import class_probabilities, complete
-from boltzscape.experiments.lecture.encoder import encoder_patterns, encoder_start, noisy
 from boltzscape.learning.two_phase import learn_two_phase, two_phase_gradient
 from boltzscape.sampling.clamping import sweep_free
 from boltzscape.sampling.flips import Network
 from boltzscape.sampling.phases import Settling
+from boltzscape.studies.lecture.encoder import encoder_patterns, encoder_start, noisy
 
 ROWS = np.array([[1, 1, -1, 1], [-1, np.nan, -1, 1], [1, -1, np.nan, np.nan], [1, 1, 1, 1]])
 

@@ -4,18 +4,17 @@ from boltzscape.pipeline.files import PACKAGE
 from boltzscape.sources import imports
 
 LAYERS = [
-    "version aliases errors sources compiled limits simd bits patterns frames"
-    " exact sampling models",
+    "version aliases errors sources compiled limits simd bits patterns style exact sampling models",
     "learning",
     "analysis deep",
     "io",
     "fitting",
-    "experiments claims figures",
+    "studies",
     "pipeline",
     "cli __main__",
 ]
 RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer.split()}
-SHARED = {"boltzscape.io.atomic", "boltzscape.io.archive", "boltzscape.figures.style"}  # Leaves.
+SHARED = {"boltzscape.io.atomic", "boltzscape.io.archive"}  # Leaves.
 
 
 def edges():
@@ -30,6 +29,10 @@ def test_no_module_imports_a_later_layer():
 
 
 def test_figures_and_claims_compute_no_science():
-    readers = ("boltzscape.figures", "boltzscape.claims")
-    allowed = (*readers, "boltzscape.frames", "boltzscape.io.atomic")
-    assert not [(a, b) for a, b in edges() if a.startswith(readers) and not b.startswith(allowed)]
+    def reads_tables(module):
+        return module.rpartition(".")[2].startswith(("draw_", "claim", "cuts"))
+
+    allowed = ("boltzscape.style", "boltzscape.io.atomic")
+    assert not [
+        (a, b) for a, b in edges() if reads_tables(a) and not reads_tables(b) and b not in allowed
+    ]

@@ -7,12 +7,12 @@ import pytest
 
 from boltzscape.cli import fit
 from boltzscape.errors import InputError
-from boltzscape.experiments.generate import generate
-from boltzscape.experiments.task import Task
 from boltzscape.pipeline.files import ROOT, catalogue, read_yaml, schema
 from boltzscape.pipeline.plan import Plan
 from boltzscape.pipeline.resources import memory, minutes
 from boltzscape.pipeline.settings import checked_config, experiment_settings
+from boltzscape.studies.grid.generate import generate
+from boltzscape.studies.task import Task
 
 BASE = read_yaml(ROOT / "config/config.yaml")
 

@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
-from boltzscape.experiments.grid import attempts, sources
-from boltzscape.figures.experiment import draw
 from boltzscape.pipeline.files import ROOT, read_yaml
 from boltzscape.pipeline.settings import checked_config, experiment_settings
+from boltzscape.studies.grid.axes import attempts, sources
+from boltzscape.studies.grid.draw_standard import draw
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,12 @@
 analyses:
-  precision: {run: "boltzscape.experiments.beyond.analyses:precision", reads: [data]}
-  finished: {run: "boltzscape.experiments.beyond.analyses:finished", reads: [data, fits]}
-  stiffness: {run: "boltzscape.experiments.beyond.analyses:stiffness", reads: [data, fits]}
-  imitation: {run: "boltzscape.experiments.beyond.mismatch:imitation", reads: [data, fits]}
+  precision: {run: "boltzscape.studies.beyond.analyses:precision", reads: [data]}
+  finished: {run: "boltzscape.studies.beyond.analyses:finished", reads: [data, fits]}
+  stiffness: {run: "boltzscape.studies.beyond.analyses:stiffness", reads: [data, fits]}
+  imitation: {run: "boltzscape.studies.beyond.mismatch:imitation", reads: [data, fits]}
 
 studies:
   peak_census:
-    run: boltzscape.experiments.beyond.peaks:census
+    run: boltzscape.studies.beyond.peaks:census
     reads:
       - peaks/peaks_by_data
       - fits/peaks_by_data
@@ -14,21 +14,21 @@ studies:
       - fits/peaks_by_strength
       - peaks/peaks_by_hidden
       - fits/peaks_by_hidden
-  criticality: {run: "boltzscape.experiments.beyond.information:criticality"}
-  soft_modes: {run: "boltzscape.experiments.beyond.information:soft_modes"}
-  fisher_rank: {run: "boltzscape.experiments.beyond.information:fisher_rank"}
-  data_needed: {run: "boltzscape.experiments.beyond.information:data_needed"}
-  hidden_choice: {run: "boltzscape.experiments.beyond.hidden_count:hidden_choice", minutes: 5}
-  field_effects: {run: "boltzscape.experiments.beyond.fields:field_effects"}
+  criticality: {run: "boltzscape.studies.beyond.information:criticality"}
+  soft_modes: {run: "boltzscape.studies.beyond.information:soft_modes"}
+  fisher_rank: {run: "boltzscape.studies.beyond.information:fisher_rank"}
+  data_needed: {run: "boltzscape.studies.beyond.information:data_needed"}
+  hidden_choice: {run: "boltzscape.studies.beyond.hidden_count:hidden_choice", minutes: 5}
+  field_effects: {run: "boltzscape.studies.beyond.fields:field_effects"}
   weight_shapes:
-    run: boltzscape.experiments.beyond.mismatch:weight_shapes
+    run: boltzscape.studies.beyond.mismatch:weight_shapes
     reads: [fits/weight_families]
-  growing_samples: {run: "boltzscape.experiments.beyond.approximations:growing_samples"}
-  inversions: {run: "boltzscape.experiments.beyond.approximations:inversions"}
+  growing_samples: {run: "boltzscape.studies.beyond.approximations:growing_samples"}
+  inversions: {run: "boltzscape.studies.beyond.approximations:inversions"}
 
 figures:
   beyond_peaks:
-    draw: boltzscape.figures.beyond.landscape:peaks
+    draw: boltzscape.studies.beyond.draw_landscape:peaks
     reads: [studies/peak_census]
     title: How many peaks there are
     caption: >
@@ -37,7 +37,7 @@ figures:
       symmetries. (d–f) The starts that end as high as any start did. (g–i) The data sets on which a
       run to infinite weights beats every maximum found.
   beyond_goldilocks:
-    draw: boltzscape.figures.beyond.landscape:goldilocks
+    draw: boltzscape.studies.beyond.draw_landscape:goldilocks
     reads: [fits/goldilocks, precision/goldilocks, studies/criticality]
     shows: [g, samplers]
     title: Why g ≈ 2 is best
@@ -49,7 +49,7 @@ figures:
       row. (d, e) Means over 20 teachers; χ is that of the hidden units. (f) Medians over 6
       teachers, with two other shapes in grey.
   beyond_soft_modes:
-    draw: boltzscape.figures.beyond.landscape:soft_modes
+    draw: boltzscape.studies.beyond.draw_landscape:soft_modes
     reads: [studies/soft_modes]
     title: The nearly flat directions
     caption: >
@@ -58,7 +58,7 @@ figures:
       among the hidden units. (c) Those modes' part of the squared error. (d) The cost of a finite
       rotation. At 90° it is a relabelling, and costs nothing.
   beyond_identifiability:
-    draw: boltzscape.figures.beyond.recovery:identifiability
+    draw: boltzscape.studies.beyond.draw_recovery:identifiability
     reads:
       - studies/fisher_rank
       - studies/data_needed
@@ -76,7 +76,7 @@ figures:
       figure 3.5, with the Metropolis chain's predicted error outside the null space, which exists
       in the shaded range. Open markers finish the fits at D = 10⁶ by Newton's method.
   beyond_hidden_count:
-    draw: boltzscape.figures.beyond.recovery:hidden_count
+    draw: boltzscape.studies.beyond.draw_recovery:hidden_count
     reads: [studies/hidden_choice]
     title: Finding the number of hidden units
     caption: >
@@ -85,7 +85,7 @@ figures:
       from one unit more than the teacher has. (d–f) Each rule's choice. Held-out scores come from
       four contiguous folds, and their paired standard errors from 20 blocks.
   beyond_fields:
-    draw: boltzscape.figures.beyond.recovery:fields
+    draw: boltzscape.studies.beyond.draw_recovery:fields
     reads: [studies/field_effects]
     title: What fields change
     caption: >
@@ -94,7 +94,7 @@ figures:
       independent rows. (c, d) The bound on J (lines), and the RMS error of Newton fits to five data
       sets (markers). The student fits both kinds of field throughout.
   beyond_mismatch:
-    draw: boltzscape.figures.beyond.teachers:mismatch
+    draw: boltzscape.studies.beyond.draw_teachers:mismatch
     reads: [fits/weight_families, studies/weight_shapes, imitation/wrong_architecture]
     shows: [weights, n_samples, architectures, student_hidden]
     title: Other weights and other architectures
@@ -106,7 +106,7 @@ figures:
       A pair coupling is the coefficient of vᵢvₖ in log P(v).
       Bands are quartiles about the median.
   beyond_scaling:
-    draw: boltzscape.figures.beyond.teachers:scaling
+    draw: boltzscape.studies.beyond.draw_teachers:scaling
     reads: [stiffness/large_networks, stiffness/large_networks_halved]
     shows: [networks, scales, g]
     title: Larger networks under two weight scales
@@ -116,7 +116,7 @@ figures:
       The weights' standard deviation is g/√(No·Nh) in the thesis, and
       g·√((No + Nh)/(No·Nh)) in its footnote. A curvature is an eigenvalue of minus the Hessian.
   beyond_optimisers:
-    draw: boltzscape.figures.beyond.methods:optimisers
+    draw: boltzscape.studies.beyond.draw_methods:optimisers
     reads: [finished/optimiser_race, studies/growing_samples]
     shows: [networks, g, optimisers]
     title: Optimisers, and a growing Monte Carlo sample
@@ -127,7 +127,7 @@ figures:
       10⁻³ RMS. (c, d) Medians and quartiles
       over 16 teachers of 5×1. A run ends after 1,000 steps or 3×10⁷ proposals.
   beyond_mean_field:
-    draw: boltzscape.figures.beyond.methods:mean_field
+    draw: boltzscape.studies.beyond.draw_methods:mean_field
     reads: [studies/inversions]
     title: Closed-form inversions against exact inference
     caption: >

@@ -1,23 +1,23 @@
 studies:
   curves_autoencoder:
-    run: boltzscape.experiments.lecture.autoencoder:curves
+    run: boltzscape.studies.lecture.autoencoder:curves
     threads: 1
     mem_mb: 1000
     minutes: 10
   mnist_autoencoder:
-    run: boltzscape.experiments.real.autoencoder:on_digits
+    run: boltzscape.studies.real.autoencoder:on_digits
     files: [mnist.npz]
     threads: 1
     mem_mb: 1000
     minutes: 12
   faces_autoencoder:
-    run: boltzscape.experiments.real.autoencoder:on_faces
+    run: boltzscape.studies.real.autoencoder:on_faces
     files: [olivettifaces.mat]
     threads: 1
     mem_mb: 1500
     minutes: 10
   mnist_classifier:
-    run: boltzscape.experiments.real.classifier:on_digits
+    run: boltzscape.studies.real.classifier:on_digits
     files: [mnist.npz]
     threads: 1
     mem_mb: 1000
@@ -25,7 +25,7 @@ studies:
 
 figures:
   lecture_autoencoder:
-    draw: boltzscape.figures.lecture.autoencoder:draw
+    draw: boltzscape.studies.lecture.draw_autoencoder:draw
     reads: [studies/curves_autoencoder]
     title: Curves through a six-unit code
     caption: >-
@@ -38,7 +38,7 @@ figures:
       (b) The same fine-tuning from pretrained and from random weights, one run each, on the first
       2,000 test curves.
   real_autoencoder:
-    draw: boltzscape.figures.real.autoencoder:draw
+    draw: boltzscape.studies.real.draw_autoencoder:draw
     reads: [studies/mnist_autoencoder, studies/faces_autoencoder]
     title: Digits and faces through a 30-unit code
     caption: >-
@@ -49,7 +49,7 @@ figures:
       faces, 625-2000-1000-500-30 with Gaussian visible units, trained on 30 people and tested on 10
       others. (b, d) The autoencoder's error on the first 2,000 test images during fine-tuning.
   real_classifier:
-    draw: boltzscape.figures.real.classifier:draw
+    draw: boltzscape.studies.real.draw_classifier:draw
     reads: [studies/mnist_classifier]
     title: A deep classifier of digits
     caption: >-

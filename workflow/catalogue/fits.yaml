@@ -1,30 +1,30 @@
 studies:
   nltcs_fit:
-    run: boltzscape.experiments.real.fits:nltcs
+    run: boltzscape.studies.real.fits:nltcs
     files: [nltcs.train.data, nltcs.test.data]
     threads: 2
     mem_mb: 600
     minutes: 2
   mushrooms_fit:
-    run: boltzscape.experiments.real.fits:mushrooms
+    run: boltzscape.studies.real.fits:mushrooms
     files: [mushrooms.train.data, mushrooms.test.data]
     threads: 2
     mem_mb: 1200
     minutes: 8
   mnist_fit:
-    run: boltzscape.experiments.real.fits:mnist
+    run: boltzscape.studies.real.fits:mnist
     files: [mnist.npz]
     threads: 2
     mem_mb: 1500
     minutes: 8
   retina_fit:
-    run: boltzscape.experiments.real.fits:retina
+    run: boltzscape.studies.real.fits:retina
     files: [retina.mat]
     threads: 2
     mem_mb: 1500
     minutes: 6
   supreme_court_fit:
-    run: boltzscape.experiments.real.fits:supreme_court
+    run: boltzscape.studies.real.fits:supreme_court
     files: [scotus.dat]
     threads: 2
     mem_mb: 500
@@ -32,7 +32,7 @@ studies:
 
 figures:
   real_fits:
-    draw: boltzscape.figures.real.fits:draw
+    draw: boltzscape.studies.real.draw_fits:draw
     reads:
       - studies/nltcs_fit
       - studies/mushrooms_fit

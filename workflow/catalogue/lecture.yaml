@@ -1,25 +1,25 @@
 # The lecture's systems, from Hopfield networks to third-order machines, each beside an exact value.
 studies:
-  hopfield_recall: {run: "boltzscape.experiments.lecture.hopfield:recall_paths", threads: 1, mem_mb: 400, minutes: 1}
-  hopfield_capacity: {run: "boltzscape.experiments.lecture.hopfield:capacity", threads: 1, mem_mb: 1100, minutes: 2}
-  hopfield_theory: {run: "boltzscape.experiments.lecture.hopfield:theory", threads: 1, mem_mb: 400, minutes: 1}
-  annealing_optimiser: {run: "boltzscape.experiments.lecture.annealing:optimiser", threads: 1, mem_mb: 400, minutes: 1}
-  annealing_equilibrium: {run: "boltzscape.experiments.lecture.annealing:equilibrium", threads: 1, mem_mb: 400, minutes: 1}
-  annealing_temperature: {run: "boltzscape.experiments.lecture.annealing:temperature", threads: 1, mem_mb: 400, minutes: 1}
-  gibbs_convergence: {run: "boltzscape.experiments.lecture.gibbs:convergence", threads: 1, mem_mb: 400, minutes: 1}
-  encoder_learning: {run: "boltzscape.experiments.lecture.encoder:learning", threads: 1, mem_mb: 500, minutes: 4}
-  contrastive_training: {run: "boltzscape.experiments.lecture.contrastive:training", threads: 1, mem_mb: 500, minutes: 2}
-  contrastive_bias: {run: "boltzscape.experiments.lecture.contrastive:bias", threads: 1, mem_mb: 500, minutes: 1}
-  contrastive_ising: {run: "boltzscape.experiments.lecture.contrastive:ising", threads: 1, mem_mb: 500, minutes: 1}
-  ais_length: {run: "boltzscape.experiments.lecture.ais:length", threads: 1, mem_mb: 500, minutes: 1}
-  ais_coverage: {run: "boltzscape.experiments.lecture.ais:coverage", threads: 1, mem_mb: 500, minutes: 3}
-  ais_ferromagnet: {run: "boltzscape.experiments.lecture.ais:ferromagnet", threads: 1, mem_mb: 400, minutes: 1}
-  units_teachers: {run: "boltzscape.experiments.lecture.units:teachers", threads: 1, mem_mb: 400, minutes: 1}
-  units_parity: {run: "boltzscape.experiments.lecture.units:parity", threads: 1, mem_mb: 400, minutes: 1}
+  hopfield_recall: {run: "boltzscape.studies.lecture.hopfield:recall_paths", threads: 1, mem_mb: 400, minutes: 1}
+  hopfield_capacity: {run: "boltzscape.studies.lecture.hopfield:capacity", threads: 1, mem_mb: 1100, minutes: 2}
+  hopfield_theory: {run: "boltzscape.studies.lecture.hopfield:theory", threads: 1, mem_mb: 400, minutes: 1}
+  annealing_optimiser: {run: "boltzscape.studies.lecture.annealing:optimiser", threads: 1, mem_mb: 400, minutes: 1}
+  annealing_equilibrium: {run: "boltzscape.studies.lecture.annealing:equilibrium", threads: 1, mem_mb: 400, minutes: 1}
+  annealing_temperature: {run: "boltzscape.studies.lecture.annealing:temperature", threads: 1, mem_mb: 400, minutes: 1}
+  gibbs_convergence: {run: "boltzscape.studies.lecture.gibbs:convergence", threads: 1, mem_mb: 400, minutes: 1}
+  encoder_learning: {run: "boltzscape.studies.lecture.encoder:learning", threads: 1, mem_mb: 500, minutes: 4}
+  contrastive_training: {run: "boltzscape.studies.lecture.contrastive:training", threads: 1, mem_mb: 500, minutes: 2}
+  contrastive_bias: {run: "boltzscape.studies.lecture.contrastive:bias", threads: 1, mem_mb: 500, minutes: 1}
+  contrastive_ising: {run: "boltzscape.studies.lecture.contrastive:ising", threads: 1, mem_mb: 500, minutes: 1}
+  ais_length: {run: "boltzscape.studies.lecture.ais:length", threads: 1, mem_mb: 500, minutes: 1}
+  ais_coverage: {run: "boltzscape.studies.lecture.ais:coverage", threads: 1, mem_mb: 500, minutes: 3}
+  ais_ferromagnet: {run: "boltzscape.studies.lecture.ais:ferromagnet", threads: 1, mem_mb: 400, minutes: 1}
+  units_teachers: {run: "boltzscape.studies.lecture.units:teachers", threads: 1, mem_mb: 400, minutes: 1}
+  units_parity: {run: "boltzscape.studies.lecture.units:parity", threads: 1, mem_mb: 400, minutes: 1}
 
 figures:
   lecture_hopfield:
-    draw: boltzscape.figures.lecture.hopfield:draw
+    draw: boltzscape.studies.lecture.draw_hopfield:draw
     reads: [studies/hopfield_recall, studies/hopfield_capacity, studies/hopfield_theory]
     title: Hopfield networks
     caption: >-
@@ -29,7 +29,7 @@ figures:
       mean and quartiles of up to 50 patterns from two networks. The black line is the retrieval
       state of an infinite network in replica-symmetric theory.
   lecture_annealing:
-    draw: boltzscape.figures.lecture.annealing:draw
+    draw: boltzscape.studies.lecture.draw_annealing:draw
     reads: [studies/annealing_optimiser, studies/annealing_equilibrium, studies/annealing_temperature]
     title: Simulated annealing
     caption: >-
@@ -42,7 +42,7 @@ figures:
       and dots count 4,000 chains. (d) The exact probability of each state of 6 spins (lines), and
       its frequency among 50,000 annealed chains (dots).
   lecture_gibbs:
-    draw: boltzscape.figures.lecture.gibbs:draw
+    draw: boltzscape.studies.lecture.draw_gibbs:draw
     reads: [studies/gibbs_convergence]
     title: Gibbs sampling
     caption: >-
@@ -50,7 +50,7 @@ figures:
       the Boltzmann distribution. (c) The total variation between the two as the chain grows: the
       mean and quartiles of 20 chains.
   lecture_encoder:
-    draw: boltzscape.figures.lecture.encoder:draw
+    draw: boltzscape.studies.lecture.draw_encoder:draw
     reads: [studies/encoder_learning]
     title: The encoder problem
     caption: >-
@@ -62,7 +62,7 @@ figures:
       patterns. (c, f) With one group clamped, the other's probabilities by annealing and by mean
       field, against the exact ones, in the machines learned by annealing.
   lecture_contrastive:
-    draw: boltzscape.figures.lecture.contrastive:draw
+    draw: boltzscape.studies.lecture.draw_contrastive:draw
     reads: [studies/contrastive_training, studies/contrastive_bias, studies/contrastive_ising]
     title: Contrastive divergence, persistent chains and tempering
     caption: >-
@@ -75,7 +75,7 @@ figures:
       with no bias. (d) Persistent chains against the exact maximum for 16 spins: the median and
       quartiles of 5 data sets.
   lecture_ais:
-    draw: boltzscape.figures.lecture.ais:draw
+    draw: boltzscape.studies.lecture.draw_ais:draw
     reads: [studies/ais_length, studies/ais_coverage, studies/ais_ferromagnet]
     title: Annealed importance sampling
     caption: >-
@@ -86,7 +86,7 @@ figures:
       every spin is down. Plain AIS misses the other mode and reports a small error; scout chains
       find it. Bars of 1.96 standard errors are smaller than the markers.
   lecture_units:
-    draw: boltzscape.figures.lecture.units:draw
+    draw: boltzscape.studies.lecture.draw_units:draw
     reads: [studies/units_teachers, studies/units_parity]
     title: Gaussian units, rate-coded units and third-order connections
     caption: >-
@@ -99,7 +99,7 @@ figures:
 verdicts:
   lecture_claims:
     family: lecture
-    claims: boltzscape.claims.lecture
+    claims: boltzscape.studies.lecture.claims
     reads:
       - studies/hopfield_recall
       - studies/hopfield_capacity

@@ -3,16 +3,16 @@
 
 studies:
   weight_distribution:
-    run: boltzscape.experiments.thesis:weight_distribution
+    run: boltzscape.studies.thesis.weights:weight_distribution
     reads: [fits/data_size, fits/data_size_single]
   symmetries:
-    run: boltzscape.experiments.thesis:symmetries
+    run: boltzscape.studies.thesis.weights:symmetries
 
 verdicts:
   claims:
     title: The thesis's claims
     family: thesis
-    claims: boltzscape.claims.thesis
+    claims: boltzscape.studies.thesis.claims
     reads:
       - frequencies/sampling_error
       - fits/learning_curves
@@ -58,35 +58,35 @@ verdicts:
 
 figures:
   fig_1_1:
-    draw: boltzscape.figures.thesis.diagrams:neuron
+    draw: boltzscape.studies.thesis.draw_diagrams:neuron
     title: A neuron sums its inputs and fires
     caption: >
       (a) Synapses weight the activity of other cells. (b) Inputs that arrive close together add up
       past the threshold and cause a spike. A spin keeps only whether a spike fell in a time bin.
   fig_1_2:
-    draw: boltzscape.figures.thesis.diagrams:ising_network
+    draw: boltzscape.studies.thesis.draw_diagrams:ising_network
     title: An Ising network
     caption: Every spin is observed, and each pair has one symmetric coupling.
   fig_1_3:
-    draw: boltzscape.figures.thesis.diagrams:boltzmann_machine
+    draw: boltzscape.studies.thesis.draw_diagrams:boltzmann_machine
     title: The three blocks of a Boltzmann machine
     caption: A full machine has J, W and K. An sRBM drops K, and an RBM keeps J alone.
   fig_1_4:
-    draw: boltzscape.figures.thesis.diagrams:permutations
+    draw: boltzscape.studies.thesis.draw_diagrams:permutations
     title: Hidden units have no labels
     caption: >
       Line widths stand for weights. When two hidden units trade places along with their weights,
       the visible units cannot tell. Nor can they when one unit's weights all change sign.
   fig_2_1:
-    draw: boltzscape.figures.thesis.diagrams:metropolis_chart
+    draw: boltzscape.studies.thesis.draw_diagrams:metropolis_chart
     title: The Metropolis chain
     caption: Every proposal gives a row, accepted or not, so neighbouring rows differ in one spin at most.
   fig_2_2:
-    draw: boltzscape.figures.thesis.diagrams:learning_chart
+    draw: boltzscape.studies.thesis.draw_diagrams:learning_chart
     title: Learning by gradient ascent
     caption: The difference between the two averages is the gradient of the mean log-likelihood.
   fig_2_3:
-    draw: boltzscape.figures.thesis.algorithms:sampling_error
+    draw: boltzscape.studies.thesis.draw_algorithms:sampling_error
     reads: [frequencies/sampling_error]
     shows: [n_samples]
     title: The chain reaches the Boltzmann distribution
@@ -94,7 +94,7 @@ figures:
       (a, b) State frequencies of one 3×2 sRBM, in truth-table order, beside the exact
       probabilities. (c) Their RMS error: median and quartiles over 20 teachers.
   fig_2_4:
-    draw: boltzscape.figures.thesis.algorithms:learning_curves
+    draw: boltzscape.studies.thesis.draw_algorithms:learning_curves
     reads: [paths/learning_curves, fits/learning_curves]
     shows: [starts]
     needs: {recorded_teachers: 1}
@@ -104,7 +104,7 @@ figures:
       the teacher's. (d) Each path from its start (open) to its end (filled), with the teacher as a
       star. Every path is relabelled to match the teacher at its end.
   fig_2_5:
-    draw: boltzscape.figures.thesis.algorithms:semi_restricted
+    draw: boltzscape.studies.thesis.draw_algorithms:semi_restricted
     reads: [fits/semi_restricted]
     shows: [n_samples, starts]
     needs: {starts: [teacher, random], architectures: [srbm]}
@@ -115,7 +115,7 @@ figures:
       of every fit. Most runs stop at the step limit, and some still oscillate there, so the true
       start's advantage is partly that it has not moved far.
   fig_2_6:
-    draw: boltzscape.figures.thesis.algorithms:monte_carlo
+    draw: boltzscape.studies.thesis.draw_algorithms:monte_carlo
     reads: [paths/monte_carlo_paths, fits/monte_carlo_paths, paths/monte_carlo_noise, fits/monte_carlo_noise, jitter/monte_carlo_noise]
     shows: [n_samples, starts, monte_carlo_samples]
     needs: {recorded_teachers: 1}
@@ -126,7 +126,7 @@ figures:
       the weights' standard deviation over the last 250 of 500 steps (median and quartiles over 5
       teachers).
   fig_3_1:
-    draw: boltzscape.figures.thesis.precision:data_size
+    draw: boltzscape.studies.thesis.draw_precision:data_size
     reads: [fits/data_size]
     shows: [networks, n_samples]
     title: Error against data size
@@ -135,7 +135,7 @@ figures:
       matched random guess. (b) The inferred weights over the teachers' density; the outer bins hold
       everything beyond them.
   fig_3_2:
-    draw: boltzscape.figures.thesis.precision:start_noise
+    draw: boltzscape.studies.thesis.draw_precision:start_noise
     reads: [fits/start_noise]
     shows: [networks, g, n_samples, starts, noise]
     needs: {starts: [noisy]}
@@ -144,7 +144,7 @@ figures:
       Learning starts at the teacher plus normal noise on every weight. Median and quartiles over 30
       teachers, including the runs that reach the step limit.
   fig_3_3:
-    draw: boltzscape.figures.thesis.precision:coupling_strength
+    draw: boltzscape.studies.thesis.draw_precision:coupling_strength
     reads: [continued/coupling_strength]
     shows: [g, n_samples]
     title: Error against coupling strength
@@ -154,7 +154,7 @@ figures:
       Dashed lines give the median after those runs take 10⁴ more steps at rate 0.1. The fall past
       g = 10 is no real gain: there the surface is so flat that runs stay near their true start.
   fig_3_4:
-    draw: boltzscape.figures.thesis.surfaces:peak_width
+    draw: boltzscape.studies.thesis.draw_surfaces:peak_width
     reads: [sphere_likelihood/peak_width]
     shows: [networks, g]
     title: The width of the peak
@@ -164,7 +164,7 @@ figures:
       quartiles over 60 teachers. The three weakest couplings coincide. At g = 100 the
       best point is within 10⁻⁵ of the fit at every distance.
   fig_3_5:
-    draw: boltzscape.figures.thesis.precision:network_size
+    draw: boltzscape.studies.thesis.draw_precision:network_size
     reads: [fits/visible_count, fits/hidden_count]
     shows: [networks, n_samples]
     experiments: {visible_count: {shows: [networks, n_samples, starts], needs: {starts: [teacher]}}}
@@ -173,7 +173,7 @@ figures:
       Medians over 20 teachers, with quartiles for the true start. (a) More visible units. (b) More
       hidden units, beside the mean error of a matched random guess.
   fig_3_6:
-    draw: boltzscape.figures.thesis.surfaces:smallest_rbm
+    draw: boltzscape.studies.thesis.draw_surfaces:smallest_rbm
     reads: [slices/smallest_rbm, solutions/smallest_rbm]
     shows: []
     title: The whole surface of a 2×1 RBM
@@ -181,7 +181,7 @@ figures:
       The data fixes only the product of the two tanh, so the maxima form two curves. Colours and
       contours are finer near the top.
   fig_3_7:
-    draw: boltzscape.figures.thesis.surfaces:first_slices
+    draw: boltzscape.studies.thesis.draw_surfaces:first_slices
     reads: [slices/surface_slices]
     shows: []
     title: Slices through an 8×3 surface
@@ -189,7 +189,7 @@ figures:
       Two weights vary while the other 22 stay at their true, inferred or random values. Stars mark
       the true and the inferred pair, and crosses the highest grid point, whose value is printed.
   fig_3_8:
-    draw: boltzscape.figures.thesis.spectra:spectra_at_points
+    draw: boltzscape.studies.thesis.draw_spectra:spectra_at_points
     reads: [curvature/spectra]
     shows: [networks]
     title: Hessian eigenvalues at three points
@@ -197,7 +197,7 @@ figures:
       Fifty teachers of 8×3 at D = 10⁵. Eigenvalues are per sample, in bins of half a decade. The shaded
       core, within ±10⁻⁴, is linear and is one bin.
   fig_3_9:
-    draw: boltzscape.figures.thesis.spectra:concave_region
+    draw: boltzscape.studies.thesis.draw_spectra:concave_region
     reads: [sphere_curvature/concave_region]
     shows: [networks]
     title: Eigenvalues against distance from a fit
@@ -205,7 +205,7 @@ figures:
       Summaries of the spectra at 50 points on each sphere, as medians and quartiles over 60
       teachers. The axis is linear within ±10⁻⁴ (shaded).
   fig_3_10:
-    draw: boltzscape.figures.thesis.spectra:largest_against_strength
+    draw: boltzscape.studies.thesis.draw_spectra:largest_against_strength
     reads: [curvature/coupling_strength]
     shows: [g, n_samples]
     title: The largest eigenvalue against coupling strength
@@ -213,7 +213,7 @@ figures:
       The runs of figure 3.3, at the inferred (solid) and true (dashed) weights. (a) Means, which
       a few unfinished runs lift near g = 10. (b) Medians and quartiles, on an axis that is linear within ±10⁻⁴ (shaded).
   fig_3_11:
-    draw: boltzscape.figures.thesis.spectra:positive_eigenvalues
+    draw: boltzscape.studies.thesis.draw_spectra:positive_eigenvalues
     reads: [teacher_curvature/teacher_spectra]
     shows: [networks, n_samples]
     title: Positive curvature at the teacher
@@ -221,7 +221,7 @@ figures:
       Eight visible units; means and quartiles over 10 teachers. Each data set is a prefix of one
       chain. The axis of (b) is linear below 10⁻⁶.
   fig_3_12:
-    draw: boltzscape.figures.thesis.surfaces:clamped
+    draw: boltzscape.studies.thesis.draw_surfaces:clamped
     reads: [fits/clamped]
     shows: [clamp_values]
     needs: {clamp_values: 1}
@@ -231,7 +231,7 @@ figures:
       held at each of 25 values. Squares are where those runs end once it is free. A colour says
       which of the teacher's hidden units, with which sign, the first fitted unit became.
   fig_A_1:
-    draw: boltzscape.figures.thesis.surfaces:smallest_srbm
+    draw: boltzscape.studies.thesis.draw_surfaces:smallest_srbm
     reads: [solutions/smallest_srbm, paths/smallest_srbm]
     shows: []
     needs: {recorded_teachers: 1, student_architectures: [srbm]}
@@ -240,7 +240,7 @@ figures:
       (a) Eight runs on the same RBM data go from their starts (circles) to different points (stars)
       of the surface of equation A.23. (b) All reach the same likelihood.
   fig_C_1:
-    draw: boltzscape.figures.thesis.precision:weight_distribution
+    draw: boltzscape.studies.thesis.draw_precision:weight_distribution
     reads: [studies/weight_distribution]
     shows: [networks, n_samples]
     title: The inferred weights' distribution
@@ -249,7 +249,7 @@ figures:
       for 5×1), in 20 bins of equal probability. Bands are 95% bootstrap intervals over teachers, centred on the
       estimate. The dotted line is the floor: the divergence of the teachers' own weights.
   fig_C_2:
-    draw: boltzscape.figures.thesis.precision:noisy_and_random_starts
+    draw: boltzscape.studies.thesis.draw_precision:noisy_and_random_starts
     reads: [fits/start_noise]
     shows: [n_samples, starts, noise]
     needs: {starts: [noisy, scattered]}
@@ -258,20 +258,20 @@ figures:
       (a) Figure 3.2. (b) The same teachers and data, from starts that know nothing of the teacher.
       Medians and quartiles.
   fig_C_3:
-    draw: boltzscape.figures.thesis.precision:start_noise
+    draw: boltzscape.studies.thesis.draw_precision:start_noise
     reads: [fits/start_noise_sizes]
     shows: [networks, g, n_samples, starts, noise]
     needs: {starts: [noisy]}
     title: Noise in the start, for three sizes
     caption: As figure 3.2, with the median and quartiles of 5 teachers in each panel.
   fig_C_4:
-    draw: boltzscape.figures.thesis.surfaces:peak_width
+    draw: boltzscape.studies.thesis.draw_surfaces:peak_width
     reads: [sphere_likelihood/peak_width_sizes]
     shows: [networks, g]
     title: The width of the peak, for two more sizes
     caption: As figure 3.4, over 10 teachers.
   fig_C_5:
-    draw: boltzscape.figures.thesis.precision:model_size
+    draw: boltzscape.studies.thesis.draw_precision:model_size
     reads: [criteria/model_size]
     shows: [networks, student_hidden]
     title: Information criteria against the fitted size
@@ -280,25 +280,25 @@ figures:
       its own minimum, on an axis that is linear below 10. The corrected AIC lies on the AIC.
       Bottom: the likelihood, scaled from each data set's worst fit (0) to its best (1).
   fig_C_6:
-    draw: boltzscape.figures.thesis.surfaces:last_slices
+    draw: boltzscape.studies.thesis.draw_surfaces:last_slices
     reads: [slices/surface_slices]
     shows: []
     title: Another slice
     caption: As figure 3.7, for two weights that join one visible unit to different hidden units.
   fig_C_7:
-    draw: boltzscape.figures.thesis.spectra:single_spectra
+    draw: boltzscape.studies.thesis.draw_spectra:single_spectra
     reads: [curvature/spectra]
     shows: [networks]
     title: The spectra of single teachers
     caption: As figure 3.8a, for each of ten 8×3 and ten 5×1 teachers.
   fig_C_8:
-    draw: boltzscape.figures.thesis.spectra:other_concave_regions
+    draw: boltzscape.studies.thesis.draw_spectra:other_concave_regions
     reads: [sphere_curvature/concave_region]
     shows: [networks]
     title: Eigenvalues against distance, for two more sizes
     caption: As figure 3.9.
   fig_C_9:
-    draw: boltzscape.figures.thesis.spectra:spectra_by_radius
+    draw: boltzscape.studies.thesis.draw_spectra:spectra_by_radius
     reads: [sphere_curvature/concave_region]
     shows: [networks]
     title: Whole spectra against distance
@@ -306,7 +306,7 @@ figures:
       The eigenvalues behind figures 3.9 and C.8, pooled over points and teachers, at every second
       radius r (in units of 1/√(No·Nh)). Bins are as in figure 3.8.
   fig_C_10:
-    draw: boltzscape.figures.thesis.surfaces:clamped
+    draw: boltzscape.studies.thesis.draw_surfaces:clamped
     reads: [fits/clamped_single]
     shows: [clamp_values]
     needs: {clamp_values: 1}

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from boltzscape.errors import TooLargeError
-from boltzscape.experiments.grid import (
+from boltzscape.limits import MAX_HESSIAN, MAX_LISTED, require_enumerable, require_hessian_size
+from boltzscape.studies.grid.axes import (
     DATA_AXES,
     FIT_AXES,
     POPULATION,
@@ -16,7 +17,6 @@ from boltzscape.experiments.grid import (
     attempts,
     sources,
 )
-from boltzscape.limits import MAX_HESSIAN, MAX_LISTED, require_enumerable, require_hessian_size
 
 Settings = Mapping[str, Any]
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from boltzscape.experiments.grid import DATA_AXES, FIT_AXES
 from boltzscape.pipeline.plan import FAMILIES, Plan
 from boltzscape.sources import fingerprint
+from boltzscape.studies.grid.axes import DATA_AXES, FIT_AXES
 from boltzscape.version import __version__
 
 DATA_KEYS = [*DATA_AXES, "teachers", "burn_in", "count_hidden"]
@@ -36,8 +36,8 @@ def _order(runner: str, code: str = "", *also: str, **content: Any) -> Order:
 def _stage_orders(plan: Plan, experiment: str) -> Iterator[tuple[str, Order]]:
     own = plan.experiments[experiment]
     stages = {
-        "data": ("data", "boltzscape.experiments.generate:generate"),
-        "fits": ("fits", "boltzscape.experiments.infer:infer"),
+        "data": ("data", "boltzscape.studies.grid.generate:generate"),
+        "fits": ("fits", "boltzscape.studies.grid.infer:infer"),
     } | {name: ("analysis", entry["run"]) for name, entry in plan.analyses.items()}
     for stage, (runner, code) in stages.items():
         fitted = stage == "fits" or f"fits/{experiment}" in plan.reads(f"{stage}/{experiment}")

@@ -26,7 +26,7 @@ class Plan:
         self.user_fits = {fit_name(entry): entry for entry in config["user_fits"]}
         self.figures = entries["figures"] | {
             f"experiment_{name}": {
-                "draw": "boltzscape.figures.experiment:draw",
+                "draw": "boltzscape.studies.grid.draw_standard:draw",
                 "reads": [f"fits/{name}", f"curvature/{name}"],
                 "title": settings["question"],
                 "caption": "The error and the Hessian's largest eigenvalue at each fit. Lines "

@@ -8,9 +8,9 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from boltzscape.experiments.grid import Attempt, Source, attempts, sources
 from boltzscape.limits import n_enumerated
 from boltzscape.models.machine import Layout
+from boltzscape.studies.grid.axes import Attempt, Source, attempts, sources
 
 Settings = Mapping[str, Any]
 BASE_MB, BASE_SECONDS, MARGIN = 500, 15, 3  # The base covers imports and compiling.

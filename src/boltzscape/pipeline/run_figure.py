@@ -2,9 +2,9 @@
 
 import matplotlib as mpl
 
-from boltzscape.figures.style import SHEET, save
 from boltzscape.io.tables import read_table
 from boltzscape.pipeline.job import Job
+from boltzscape.style import SHEET, save
 
 
 def figure(job: Job) -> None:

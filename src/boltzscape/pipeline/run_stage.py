@@ -4,9 +4,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from boltzscape.experiments.task import Task
 from boltzscape.io.tables import provenance, read_table, write_table
 from boltzscape.pipeline.job import Job
+from boltzscape.studies.task import Task
 
 
 def _task(job: Job, settings: Any) -> Task:

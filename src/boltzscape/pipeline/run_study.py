@@ -5,9 +5,9 @@ import shutil
 
 import pyarrow as pa
 
-from boltzscape.experiments.task import Task
 from boltzscape.io.tables import write_table
 from boltzscape.pipeline.job import Job
+from boltzscape.studies.task import Task
 
 
 def study(job: Job) -> None:

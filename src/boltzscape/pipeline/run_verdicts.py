@@ -3,10 +3,10 @@
 import pandas as pd
 import pyarrow as pa
 
-from boltzscape.claims.claim import NOT_REPRODUCED, PARTLY, REPRODUCED, judge_all
 from boltzscape.io.atomic import atomic
 from boltzscape.io.tables import provenance, read_table, write_table
 from boltzscape.pipeline.job import Job
+from boltzscape.studies.claim import NOT_REPRODUCED, PARTLY, REPRODUCED, judge_all
 
 _NOTE = "Brackets hold 95% intervals. Each rule follows the wording of its source, not the result."
 

@@ -83,8 +83,8 @@ def _figures(fit: Fit, checks: Checks, scale: float) -> dict[str, str]:
     """Each figure that applies to this fit, as a data URI."""
     import matplotlib as mpl
 
-    from boltzscape.figures.style import SHEET
     from boltzscape.fitting.report import plots
+    from boltzscape.style import SHEET
 
     machine = fit.machine
     visible, hidden = list(fit.names), unit_names(machine.layout, ())[1:]

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from boltzscape import style
 from boltzscape.aliases import Array
-from boltzscape.figures import style
 from boltzscape.fitting.checks import Checks
 from boltzscape.fitting.result import Fit
 

@@ -1,1 +1,0 @@
-"""Experiments: settings and a seed in, a table out."""

@@ -1,1 +1,0 @@
-"""Experiments on the questions that the thesis leaves open (chapter 4 and the footnotes)."""

@@ -1,1 +1,0 @@
-"""Studies of the lecture's systems, on generated data."""

@@ -1,1 +1,0 @@
-"""Figures: tables in, a matplotlib Figure out."""

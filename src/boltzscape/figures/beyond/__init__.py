@@ -1,1 +1,0 @@
-"""Figures on the questions that the thesis leaves open."""

@@ -1,1 +1,0 @@
-"""Figures of published data sets."""

@@ -1,0 +1,1 @@
+"""The questions that the thesis leaves open (chapter 4 and the footnotes)."""

@@ -1,0 +1,1 @@
+"""Grid experiments: generate data from teachers, infer students, and analyse the fits."""

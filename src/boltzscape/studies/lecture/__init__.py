@@ -1,0 +1,1 @@
+"""The lecture's systems and claims, on generated data."""

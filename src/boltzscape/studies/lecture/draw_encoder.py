@@ -1,0 +1,52 @@
+"""The encoder problem, learned by annealing, by mean field and exactly."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from boltzscape.studies.lecture.draw_runs import curve_band
+from boltzscape.style import BLUE, EXACT, REFERENCE, VERMILION, letter, panels
+
+_METHODS = {
+    "exact": {"label": "exact", **EXACT},
+    "annealing": {"label": "annealing", "color": BLUE, "linestyle": "--"},
+    "mean_field": {"label": "mean field", "color": VERMILION, "linestyle": "-."},
+}
+
+
+def _codes(ax: Axes, runs: pd.DataFrame, size: int) -> None:
+    numbers = np.arange(min(runs.n_codes.min(), size - 2), size + 1)
+    for offset, (method, line) in enumerate(_METHODS.items(), -1):
+        counts = runs.n_codes[runs.method == method].value_counts().reindex(numbers, fill_value=0)
+        ax.bar(numbers + 0.27 * offset, counts, 0.25, color=line["color"])
+    ax.set(xticks=numbers, xlabel=f"Different codes, of {size}", ylabel="Runs")
+    ax.locator_params(axis="y", integer=True)
+
+
+def _completions(ax: Axes, runs: pd.DataFrame) -> None:
+    runs = runs[runs.method == "annealing"]
+    exact = np.concatenate(list(runs.completed_exact))
+    for method in ("mean_field", "annealing"):
+        found = np.concatenate(list(runs[f"completed_{method}"]))
+        ax.plot(exact, found, ".", color=_METHODS[method]["color"], markersize=2, rasterized=True)
+    ax.plot([0, 1], [0, 1], **REFERENCE)
+    ax.set(xlabel="Exact $P$(unit is on)", ylabel="Approximate $P$")
+
+
+def draw(runs: pd.DataFrame) -> Figure:
+    sizes = runs.groupby("size")
+    figure, axes = panels(len(sizes), 3, height=2.2 * len(sizes), squeeze=False)
+    titles = []
+    for (size, table), (learning, codes, completions) in zip(sizes, axes, strict=True):
+        for method, line in _METHODS.items():
+            curve_band(learning, table[table.method == method], "divergence", **line)
+        learning.set(xscale="log", xlabel="Steps", ylabel="Relative entropy (nats)")
+        learning.set_ylim(bottom=0)
+        _codes(codes, table, size)
+        _completions(completions, table)
+        name = f"{size}-{table.n_hidden.iloc[0]}-{size}"
+        titles += [f"{name}: learning", f"{name}: hidden codes", f"{name}: completion"]
+    axes[0, 0].legend(loc="lower left")
+    letter(axes, *titles)
+    return figure

@@ -1,0 +1,86 @@
+"""Five real data sets: the fitted weights, and each model against rows that it has not seen."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from boltzscape import style
+
+NAMES = ["NLTCS", "Mushrooms", "MNIST", "Retina", "Supreme Court"]
+SIDE = 28
+CLIPPED = 99  # The percentile of |weight| at which the colours saturate.
+
+
+def draw(*tables: pd.DataFrame) -> Figure:
+    figure, axes = style.panels(3, len(tables), height=5.1, height_ratios=[1.25, 1, 1])
+    fits = [table.iloc[0] for table in tables]
+    for fit, (top, middle, bottom) in zip(fits, axes.T, strict=True):
+        _weights(top, fit)
+        _correlations(middle, fit)
+        _active(bottom, fit)
+    style.letter(axes[0], *NAMES)
+    for ax, fit in zip(axes[0], fits, strict=True):
+        model = f"RBM {fit.n_visible}×{fit.n_hidden}" if fit.n_hidden else f"Ising {fit.n_visible}"
+        gain = f"{fit.test_log_likelihood:.2f} ({fit.independent_log_likelihood:.2f})"
+        lines = [ax.get_title("left"), model, gain.replace("-", "−"), fit.verdict]
+        ax.set_title("\n".join(lines), fontsize=7)
+    axes[1, 0].set_ylabel("Correlation, model")
+    axes[2, 0].set_ylabel("Share of rows")
+    axes[2, -1].legend(handlelength=1, loc="lower center", borderaxespad=0)
+    return figure
+
+
+def _weights(ax: Axes, fit: Any) -> None:
+    matrix = np.reshape(fit.couplings, (fit.n_visible, -1))
+    limit = np.percentile(np.abs(matrix), CLIPPED)
+    if fit.n_visible == SIDE**2:
+        across = int(np.ceil(np.sqrt(fit.n_hidden)))
+        tiles = np.full((across**2, SIDE + 1, SIDE + 1), np.nan)
+        tiles[: fit.n_hidden, :SIDE, :SIDE] = matrix.T.reshape(-1, SIDE, SIDE)
+        matrix = np.block([list(row) for row in tiles.reshape(across, across, SIDE + 1, -1)])
+        ax.set(xlabel="Hidden units", ylabel="Pixels")
+    else:
+        ax.set(xlabel="Hidden unit" if fit.n_hidden else "Justice")
+        ax.set(ylabel="Visible unit" if fit.n_hidden else "Justice")
+    image = ax.imshow(
+        matrix, style.DIVERGING, vmin=-limit, vmax=limit, aspect="auto", interpolation="nearest"
+    )
+    ax.set(xticks=[], yticks=[])
+    ax.spines[:].set_visible(False)
+    bar: Any = ax.figure.colorbar(image, location="bottom", pad=0.02, aspect=14, shrink=0.85)
+    unit = 10 ** np.floor(np.log10(limit))
+    tick = unit * (limit // unit)
+    bar.set_ticks([-tick, 0, tick], labels=[f"−{tick:g}", "0", f"{tick:g}"])
+    bar.outline.set_visible(False)
+    bar.set_label("Coupling $J$" if fit.n_hidden else "Coupling $W$", labelpad=1)
+
+
+def _correlations(ax: Axes, fit: Any) -> None:
+    both = np.stack([fit.data_correlations, fit.model_correlations])
+    low, high = np.nanmin(both), np.nanmax(both)
+    span = low - 0.05 * (high - low), high + 0.05 * (high - low)
+    many = both.shape[1] > 500
+    size, alpha = (1.2, 0.35) if many else (2.5, 0.8)
+    ax.plot(*both, "o", markersize=size, markeredgewidth=0, alpha=alpha, rasterized=many)
+    ax.plot(span, span, **style.REFERENCE)
+    ax.set(xlim=span, ylim=span, xlabel="Correlation, data")
+    ax.locator_params(nbins=3)
+
+
+def _active(ax: Axes, fit: Any) -> None:
+    data, model = (np.where(x > 0, x, np.nan) for x in (fit.data_active, fit.model_active))
+    seen, floor = np.flatnonzero(fit.data_active > 0), 0.5 / fit.n_test
+    shown = np.flatnonzero((fit.data_active > 0) | (fit.model_active > floor))
+    size = 1.5 if len(seen) > 50 else 2.8
+    ax.plot(
+        data, "o", color=style.BLACK, markersize=size, markeredgewidth=0, label="data", zorder=3
+    )
+    ax.plot(model, color=style.BLUE, label="model")
+    margin = 0.04 * (shown[-1] - shown[0] + 1)
+    ax.set(yscale="log", xlabel="Active units", xlim=(shown[0] - margin, shown[-1] + margin))
+    ax.set_ylim(max(floor, min(1e-3, np.nanmin(data) / 3)), min(2, 3 * np.nanmax([data, model])))
+    ax.locator_params("x", nbins=3, integer=True)
+    ax.minorticks_off()
