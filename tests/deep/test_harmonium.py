@@ -8,10 +8,12 @@ import pytest
 from scipy.special import expit, logsumexp
 
 from boltzscape.errors import InputError
-from boltzscape.models.harmonium import Harmonium, impute
+from boltzscape.models.harmonium import Harmonium
 from boltzscape.models.machine import Machine
-from boltzscape.models.units import BINARY, GAUSSIAN, Units
+from boltzscape.models.units import BINARY, GAUSSIAN, SPIN, Units
 from boltzscape.sampling import products
+from boltzscape.sampling.gibbs import gibbs
+from boltzscape.sampling.mixture import Mixture
 from boltzscape.sampling.tempering import temper
 
 RATE = Units("rate", 3)
@@ -49,7 +51,7 @@ def assert_frequencies(samples, states, logs):
     assert (np.abs(counts - len(samples) * p) < 4.5 * np.sqrt(len(samples) * p) + 2).all()
 
 
-@pytest.mark.parametrize("units", [BINARY, GAUSSIAN, RATE])
+@pytest.mark.parametrize("units", [BINARY, SPIN, GAUSSIAN, RATE])
 def test_mean_and_variance_are_the_cumulants_derivatives_and_the_draws_moments(units):
     x, h = np.array([-2.0, 0.3, 1.5]), 1e-4
     low, middle, high = (units.cumulant(x + step) for step in (-h, 0, h))
@@ -103,7 +105,7 @@ def test_tempering_weighs_two_modes_that_gibbs_cannot_cross(n_rungs):
     model, rng = Harmonium.from_machine(machine), np.random.default_rng(0)
     hidden = np.zeros((n_rungs, 1500, 3))  # All in the lighter mode.
     base = np.full(4, -0.2), np.full(3, 0.3)
-    v, means = temper(model, hidden, base, 900, rng)
+    v, means = temper(model.layers, hidden, base, 900, rng)
     assert_frequencies(v, *naive_log_weights(model))
     np.testing.assert_allclose(means, expit(v @ model.weights + model.hidden_bias), atol=1e-12)
 
@@ -111,9 +113,17 @@ def test_tempering_weighs_two_modes_that_gibbs_cannot_cross(n_rungs):
 def test_imputation_draws_from_the_conditional_and_keeps_what_was_seen():
     model = random_model(BINARY, BINARY, size=1.5)
     states, logs = naive_log_weights(model)
-    v = np.ones((6000, 3))
-    impute(model, v, np.tile([False, True, True], (6000, 1)), 20, np.random.default_rng(0))
-    assert_frequencies(v, states[4:], logs[4:])
+    clamp, rng = np.tile([1, np.nan, np.nan], (6000, 1)), np.random.default_rng(0)
+    sweep = gibbs(model.layers, np.ones((6000, 2)), 20, rng, clamp=clamp)
+    assert_frequencies(sweep.visible, states[4:], logs[4:])
+
+
+def test_jumps_keep_the_model_however_poor_the_mixture():
+    model, rng = random_model(RATE, BINARY), np.random.default_rng(0)
+    mixture, v = Mixture.fitted(rng.uniform(0, 3, (50, 3)), RATE, 4, rng), np.zeros((6000, 3))
+    for _ in range(300):
+        mixture.jump(v, model.layers.log_weights, rng)
+    assert_frequencies(v, *naive_log_weights(model))
 
 
 def test_a_machine_converts_to_the_same_distribution_and_back():

@@ -11,10 +11,11 @@ import boltzscape as bs
 from boltzscape.exact.two_layer import harmonium_log_partition, harmonium_log_prob
 from boltzscape.io.models import load_model, save_model
 from boltzscape.learning.third_order import learn_third_order
-from boltzscape.models.harmonium import Harmonium, gibbs
+from boltzscape.models.harmonium import Harmonium
 from boltzscape.models.third_order import ThirdOrder, ThirdOrderLikelihood
 from boltzscape.models.units import BINARY, GAUSSIAN, Units
 from boltzscape.patterns import as_spins, count_patterns
+from boltzscape.sampling.gibbs import gibbs
 from boltzscape.studies.lecture.contrastive import bars_and_stripes, exact_contrast
 
 ROWS = np.array([[1, 1, -1, 1], [np.nan] * 4, [1, np.nan, -1, -1], [1, 1, -1, 1], [-1, 1, 1, 1]])
@@ -140,7 +141,7 @@ def test_exact_contrast_is_the_mean_of_cd_and_tends_to_the_gradient():
     machine, rng = bs.Machine.random(4, 2, 2.0, fields=True), np.random.default_rng(0)
     model, rows = Harmonium.from_machine(machine), bars_and_stripes(2)
     many = np.tile(rows, (20_000, 1))
-    v, h = gibbs(model, BINARY.draw(model.encode(many), rng), 2, rng)
+    v, _, h, _ = gibbs(model.layers, BINARY.draw(model.encode(many), rng), 2, rng)
     sampled = (many.T @ model.encode(many) - v.T @ h) / len(many)
     assert exact_contrast(model, rows, 2) == pytest.approx(sampled, abs=0.005)
     J, f, b = np.split(naive.gradient_and_hessian(machine, 2 * rows - 1)[0], [8, 12])

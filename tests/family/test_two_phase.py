@@ -5,8 +5,8 @@ import pytest
 import boltzscape as bs
 from boltzscape.analysis.completion import class_probabilities, complete
 from boltzscape.learning.two_phase import learn_two_phase, two_phase_gradient
-from boltzscape.sampling.clamping import sweep_free
 from boltzscape.sampling.flips import Network
+from boltzscape.sampling.mean_field import relax
 from boltzscape.sampling.phases import Settling
 from boltzscape.studies.lecture.encoder import encoder_patterns, encoder_start, noisy
 
@@ -38,7 +38,7 @@ def test_mean_field_sweep_matches_a_plain_loop():
             expected[chain, unit] = np.tanh(
                 beta * (couplings[unit] @ expected[chain] + fields[unit])
             )
-    sweep_free(Network.of(machine), states, free, np.array([0.5, 2.0]), None)
+    relax(Network.of(machine), states, free, np.array([0.5, 2.0]))
     assert np.allclose(states, expected)
 
 

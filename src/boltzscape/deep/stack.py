@@ -22,7 +22,7 @@ from boltzscape.errors import InputError
 from boltzscape.learning.contrastive import Estimator
 from boltzscape.learning.epochs import Watch, or_default
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
-from boltzscape.models.harmonium import Harmonium, visible_means
+from boltzscape.models.harmonium import Harmonium
 from boltzscape.models.units import BINARY, Units, require_units
 
 PRETRAINING = Training(estimator=Estimator("cd", mean_field=True))
@@ -63,7 +63,7 @@ class Stack:
         top = self.layers[-1]
         states = top.hidden.draw(top.encode(top.sample(n, steps, rng)), rng)
         for rbm in reversed(self.layers):
-            expected = visible_means(rbm, states)
+            expected = rbm.layers.visible_means(states)
             states = rbm.visible.draw(expected, rng)
         return expected if means else states
 

@@ -19,7 +19,8 @@ import numpy as np
 
 from boltzscape.aliases import Array
 from boltzscape.errors import InputError, require_choice, require_count
-from boltzscape.models.harmonium import Harmonium, gibbs, hidden_means
+from boltzscape.models.harmonium import Harmonium
+from boltzscape.sampling.gibbs import gibbs
 from boltzscape.sampling.products import product
 from boltzscape.sampling.tempering import temper
 
@@ -67,7 +68,7 @@ def start_chains(
     """(n_rungs, n_chains, n_hidden): hidden states drawn given random rows. CD has no rungs."""
     n_rungs = {"cd": 0, "pcd": 1, "tempering": estimator.n_rungs}[estimator.method]
     picked = rows[rng.integers(len(rows), size=n_rungs * estimator.n_chains)]
-    hidden = model.hidden.draw(hidden_means(model, picked), rng)
+    hidden = model.hidden.draw(model.layers.hidden_means(picked), rng)
     return hidden.reshape(n_rungs, estimator.n_chains, model.n_hidden)
 
 
@@ -85,11 +86,13 @@ def model_phase(
     """
     if estimator.method == "cd":
         start = model.hidden.draw(data.hidden, rng)
-        return Phase(*gibbs(model, start, estimator.steps, rng, estimator.mean_field))
+        return Phase(
+            *gibbs(model.layers, start, estimator.steps, rng, mean_field=estimator.mean_field)[::2]
+        )
     if estimator.method == "tempering":
         base = model.visible.input_for(means), model.hidden_bias + means @ model.weights
-        return Phase(*temper(model, chains, base, estimator.steps, rng))
-    phase = Phase(*gibbs(model, chains[0], estimator.steps, rng))
+        return Phase(*temper(model.layers, chains, base, estimator.steps, rng))
+    phase = Phase(*gibbs(model.layers, chains[0], estimator.steps, rng)[::2])
     chains[0] = model.hidden.draw(phase.hidden, rng)
     return phase
 

@@ -9,8 +9,7 @@ from boltzscape.errors import InputError
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import as_spins
 from boltzscape.sampling.annealing import descent
-from boltzscape.sampling.clamping import filled
-from boltzscape.sampling.flips import Network
+from boltzscape.sampling.flips import Network, filled
 
 
 def hebbian(patterns: Any) -> Machine:

@@ -26,8 +26,9 @@ from boltzscape.learning.stochastic import (
     require_optimiser,
     require_range,
 )
-from boltzscape.models.harmonium import Harmonium, hidden_means, impute
+from boltzscape.models.harmonium import Harmonium
 from boltzscape.models.units import BINARY, Units, require_units
+from boltzscape.sampling.gibbs import gibbs
 
 # Given the model and the offsets μ and λ, changes the gradient in (W, a′, b′) in place. A
 # checkpoint knows it by its repr.
@@ -142,9 +143,10 @@ def train_harmonium(
     def clamped(batch: Array, rng: np.random.Generator) -> Phase:
         visible = rows[batch]
         if missing is not None:
-            impute(model, visible, missing[batch], _IMPUTE_STEPS, rng)
+            hidden = model.hidden.draw(model.layers.hidden_means(visible), rng)
+            visible = gibbs(model.layers, hidden, _IMPUTE_STEPS, rng, clamp=given[batch]).visible
             rows[batch] = visible
-        return Phase(visible, hidden_means(model, visible))
+        return Phase(visible, model.layers.hidden_means(visible))
 
     def advance(epoch: int, rng: np.random.Generator) -> None:
         batches = minibatches(len(rows), settings.batch_size, rng)
@@ -178,7 +180,7 @@ def train_harmonium(
 
 def _offsets(model: Harmonium, means: Array, centring: str) -> tuple[Array, Array]:
     if centring == "means":
-        return means, hidden_means(model, means[None])[0]
+        return means, model.layers.hidden_means(means[None])[0]
     if centring == "middle":
         return (
             _middle(model.visible, model.n_visible, means.dtype),

@@ -17,8 +17,7 @@ from boltzscape.learning.epochs import Trained, Watch, run_epochs
 from boltzscape.learning.stochastic import Adam, cosine, require_range
 from boltzscape.models.machine import Machine
 from boltzscape.sampling.bridges import base_for, draw_base
-from boltzscape.sampling.clamping import sweep_free
-from boltzscape.sampling.flips import Network, chain_keys, run_chains
+from boltzscape.sampling.flips import Network, chain_keys, run_chains, sweep_spins
 
 N_EPOCHS = 50  # Stretches of steps, after each of which a `Watch` hears of the run.
 _PIECE = 2**14  # Rows multiplied at a time. float32 counts exactly up to 2²⁴.
@@ -78,7 +77,7 @@ def train_ising(
             if len(filled):
                 batch = rng.choice(len(filled), min(n_chains, len(filled)), replace=False)
                 rows = filled[batch]
-                sweep_free(network, rows, missing[batch], np.ones(_IMPUTE_SWEEPS), rng)
+                sweep_spins(network, rows, np.ones(_IMPUTE_SWEEPS), rng, missing[batch])
                 filled[batch] = rows
                 gap += _products(rows) * (len(filled) / n_rows / len(batch))
             field_slope = (gap[0, 1:] - penalty / n_rows * network.fields) * bool(fields)

@@ -20,7 +20,7 @@ from boltzscape.learning.contrastive import Estimator, Phase, contrast, model_ph
 from boltzscape.learning.epochs import Watch, n_batches, show_progress
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
 from boltzscape.learning.stochastic import Adam, require_range
-from boltzscape.models.harmonium import Harmonium, hidden_means
+from boltzscape.models.harmonium import Harmonium
 from boltzscape.models.machine import Machine
 from boltzscape.models.units import GAUSSIAN
 
@@ -147,7 +147,7 @@ def gradient_estimates(
     sampler = estimator if isinstance(estimator, Estimator) else Estimator(estimator)
     model, rng = Harmonium.from_machine(machine), np.random.default_rng(seed)
     rows = model.visible.rows(_bits(spins), machine.n_visible, float)
-    data, means = Phase(rows, hidden_means(model, rows)), rows.mean(axis=0)
+    data, means = Phase(rows, model.layers.hidden_means(rows)), rows.mean(axis=0)
     chains = start_chains(model, rows, sampler, rng)
     middles = np.full(machine.n_visible, 0.5), np.full(machine.n_hidden, 0.5)
 

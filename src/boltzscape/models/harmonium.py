@@ -14,7 +14,7 @@ from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError, require_count
 from boltzscape.models.machine import Machine
 from boltzscape.models.units import BINARY, Units, freeze_parameters, require_units
-from boltzscape.sampling.products import product
+from boltzscape.sampling.gibbs import Bipartite, gibbs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,13 +65,21 @@ class Harmonium:
     def n_hidden(self) -> int:
         return self.weights.shape[1]
 
+    @property
+    def layers(self) -> Bipartite:
+        return Bipartite(
+            self.weights, self.visible_bias, self.hidden_bias, self.visible, self.hidden
+        )
+
     def encode(self, rows: ArrayLike) -> Array:
         """(n, n_hidden): the hidden units' means given each row."""
-        return hidden_means(self, self.visible.rows(rows, self.n_visible, self.weights.dtype))
+        return self.layers.hidden_means(self.visible.rows(rows, self.n_visible, self.weights.dtype))
 
     def decode(self, states: ArrayLike) -> Array:
         """(n, n_visible): the visible units' means given each row of hidden states."""
-        return visible_means(self, self.hidden.rows(states, self.n_hidden, self.weights.dtype))
+        return self.layers.visible_means(
+            self.hidden.rows(states, self.n_hidden, self.weights.dtype)
+        )
 
     def log_weight(self, rows: ArrayLike) -> Array:
         """(n,): log P(v) + log Z = a·v + Σ log m(vᵢ) + Σ A(bⱼ + v·Wⱼ), in float64."""
@@ -92,55 +100,9 @@ class Harmonium:
             )
         rng = np.random.default_rng(seed)
         unbiased = self.hidden.activate(np.zeros((n, self.n_hidden), self.weights.dtype))
-        return gibbs(self, self.hidden.draw(unbiased, rng), steps, rng)[0]
+        return gibbs(self.layers, self.hidden.draw(unbiased, rng), steps, rng).visible
 
     def __repr__(self) -> str:
         return (
             f"<Harmonium {self.n_visible} {self.visible.kind} × {self.n_hidden} {self.hidden.kind}>"
         )
-
-
-def hidden_inputs(model: Harmonium, visible: Array) -> Array:
-    inputs = product(visible, model.weights)
-    inputs += model.hidden_bias
-    return inputs
-
-
-def visible_inputs(model: Harmonium, hidden: Array) -> Array:
-    inputs = hidden @ model.weights.T
-    inputs += model.visible_bias
-    return inputs
-
-
-def hidden_means(model: Harmonium, visible: Array) -> Array:
-    return model.hidden.activate(hidden_inputs(model, visible))
-
-
-def visible_means(model: Harmonium, hidden: Array) -> Array:
-    return model.visible.activate(visible_inputs(model, hidden))
-
-
-def gibbs(
-    model: Harmonium, hidden: Array, steps: int, rng: np.random.Generator, mean_field: bool = False
-) -> tuple[Array, Array]:
-    """Take `steps` steps h → v → h from (n, n_hidden) states. Returns the last v and E[h | v].
-
-    With `mean_field`, the visible units take their means, and are not drawn.
-    """
-    for step in range(1, steps + 1):
-        visible = visible_means(model, hidden)
-        if not mean_field:
-            visible = model.visible.draw(visible, rng)
-        means = hidden_means(model, visible)
-        if step < steps:
-            hidden = model.hidden.draw(means, rng)
-    return visible, means
-
-
-def impute(
-    model: Harmonium, visible: Array, missing: Array, steps: int, rng: np.random.Generator
-) -> None:
-    """Redraw in place the cells marked `missing`, by Gibbs steps with all the others clamped."""
-    for _ in range(steps):
-        hidden = model.hidden.draw(hidden_means(model, visible), rng)
-        visible[missing] = model.visible.draw(visible_means(model, hidden)[missing], rng)

@@ -1,86 +1,63 @@
-"""A layer of units that are independent given their inputs.
-
-A unit with input x takes the state s with probability m(s) exp(s x − A(x)):
-
-    kind        states      m(s)                A(x)             mean A′(x)
-    binary      0, 1        1                   log(1 + eˣ)      σ(x)
-    rate        0, …, N     C(N, s)             N log(1 + eˣ)    N σ(x)
-    gaussian    any real    exp(−s²/2) / √2π    x²/2             x
-
-A rate-coded unit counts how many of N binary copies with shared weights are on.
-"""
+"""A layer of units that are independent given their inputs. `kinds` has the formulas."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from boltzscape.aliases import Array
-from boltzscape.bits import draw_bits
 from boltzscape.errors import InputError, require_choice, require_count
+from boltzscape.models.kinds import KINDS, Kind
 
 
 @dataclass(frozen=True)
 class Units:
-    """The type of a layer's units: "binary", "gaussian", or "rate" with a number of copies."""
+    """The type of a layer's units: "binary", "spin", "gaussian", or "rate" with some copies."""
 
     kind: str = "binary"
     copies: int = 1
 
     def __post_init__(self) -> None:
-        require_choice("kind", self.kind, ("binary", "gaussian", "rate"))
+        require_choice("kind", self.kind, KINDS)
         require_count("copies", self.copies, least=1)
         if self.copies != 1 and self.kind != "rate":
             raise InputError(f'Only "rate" units have copies; got kind={self.kind!r}.')
         object.__setattr__(self, "copies", int(self.copies))
 
+    @cached_property
+    def _kind(self) -> Kind:
+        return KINDS[self.kind](self.copies)
+
+    @property
+    def states(self) -> Array | None:
+        """The values that a unit takes; None if they are not discrete."""
+        return self._kind.states
+
     def activate(self, inputs: Array) -> Array:
         """Overwrite the inputs x with the means A′(x), and return them."""
-        if self.kind != "gaussian":
-            # σ(x) = ½ + ½ tanh(x/2) cannot overflow, and yields no slow subnormal numbers.
-            inputs *= 0.5
-            np.tanh(inputs, out=inputs)
-            inputs += 1
-            inputs *= 0.5 * self.copies
-        return inputs
+        return self._kind.activate(inputs)
 
     def draw(self, means: Array, rng: np.random.Generator) -> Array:
         """States drawn with the given means, in the same float type."""
-        if self.kind == "gaussian":
-            return means + rng.standard_normal(means.shape, dtype=means.dtype)
-        if self.copies > 1:
-            return rng.binomial(self.copies, means / self.copies).astype(means.dtype)
-        return draw_bits(means, rng)
+        return self._kind.draw(means, rng)
 
     def variance(self, means: Array) -> Array:
         """A″(x), given the means. It is also the slope of the mean."""
-        if self.kind == "gaussian":
-            return np.ones_like(means)
-        return means * (1 - (means if self.copies == 1 else means / self.copies))
+        return self._kind.variance(means)
 
     def cumulant(self, inputs: Array) -> Array:
         """A(x), the log of a unit's partition function."""
-        if self.kind == "gaussian":
-            return 0.5 * inputs**2
-        # Past 30 the second term is below 1e-13. NumPy's logaddexp is ten times slower.
-        tail = np.log(1 + np.exp(-np.minimum(np.abs(inputs), 30)))
-        return self.copies * (np.maximum(inputs, 0) + tail)
+        return self._kind.cumulant(inputs)
 
     def log_measure(self, states: Array) -> Array:
         """log m(s)."""
-        from scipy.special import gammaln
-
-        if self.kind == "gaussian":
-            return -0.5 * (states**2 + np.log(2 * np.pi))
-        return gammaln(self.copies + 1) - gammaln(states + 1) - gammaln(self.copies - states + 1)
+        return self._kind.log_measure(states)
 
     def input_for(self, means: Array, margin: float = 1e-3) -> Array:
         """The inputs that give these means, once they are kept `margin` away from their bounds."""
-        if self.kind == "gaussian":
-            return means.copy()
-        share = np.clip(means / self.copies, margin, 1 - margin)
-        return np.log(share / (1 - share))
+        return self._kind.input_for(means, margin)
 
     def rows(
         self,
@@ -103,15 +80,16 @@ class Units:
             low, high = np.fmin.reduce(array, axis=None), np.fmax.reduce(array, axis=None)
         if np.isinf(low) or np.isinf(high):
             raise InputError(f"rows hold a value that is infinite in {array.dtype}.")
-        if self.kind != "gaussian" and (low < 0 or high > self.copies):
+        least, most = self._kind.bounds
+        if low < least or high > most:
             raise InputError(
-                f"{self.kind.capitalize()} units take values from 0 to {self.copies}, but rows run "
+                f"{self.kind.capitalize()} units take values from {least} to {most}, but rows run "
                 f"from {low:g} to {high:g}. Rescale them, or use Gaussian units."
             )
         return array
 
 
-BINARY, GAUSSIAN = Units("binary"), Units("gaussian")
+BINARY, SPIN, GAUSSIAN = Units("binary"), Units("spin"), Units("gaussian")
 
 
 def _floats(name: str, values: ArrayLike, dtype: DTypeLike) -> Array:

@@ -11,8 +11,7 @@ from boltzscape.errors import require_choice, require_count
 from boltzscape.exact.states import checked_temperatures
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import as_spins
-from boltzscape.sampling.clamping import filled
-from boltzscape.sampling.flips import Network, chain_keys, random_states, run_chains
+from boltzscape.sampling.flips import Network, chain_keys, filled, random_states, run_chains
 
 _SWEEPS = 16  # Greedy sweeps in one random order.
 _TIE = 1e-11  # A change of energy below this share of the largest coupling is rounding error.

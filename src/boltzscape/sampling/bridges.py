@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from boltzscape.aliases import Array
-from boltzscape.models.harmonium import Harmonium, hidden_inputs, visible_inputs
+from boltzscape.models.harmonium import Harmonium
 from boltzscape.models.machine import Machine
 from boltzscape.models.units import BINARY
 from boltzscape.sampling.flips import Network, chain_keys, run_chains
@@ -70,13 +70,13 @@ class LayerBridge:
         v = (states[:, :n] > 0).astype(np.float32)
         gain = np.full(len(v), (betas[-1] - betas[0]) * (self._all_down + base.sum()))
         for before, beta in pairwise(betas.tolist()):
-            excess = hidden_inputs(model, v) - b
+            excess = model.layers.hidden_inputs(v) - b
             inputs = beta * excess + b
             if beta != before:
                 rise = BINARY.cumulant(inputs) - BINARY.cumulant(before * excess + b)
                 gain += rise.sum(axis=1) + (beta - before) * (v @ (model.visible_bias - a))
             h = BINARY.draw(BINARY.activate(inputs), rng)
-            inputs = visible_inputs(model, h)
+            inputs = model.layers.visible_inputs(h)
             inputs *= beta
             inputs += (1 - beta) * a
             v = BINARY.draw(BINARY.activate(inputs), rng)

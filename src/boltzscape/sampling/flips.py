@@ -4,6 +4,9 @@ A move names a spin and a random threshold, and flips the spin if β·ΔE falls 
 An exponential threshold, −log u, is the Metropolis rule. A logistic one, log((1 − u)/u), is the
 Gibbs rule. Metropolis picks its spins at random, and Gibbs takes them in turn, which for an RBM is
 block Gibbs sampling. Move k of a chain depends on the chain's key and on k alone.
+
+A chain may have *tilts*: extra fields that the temperature does not scale. An infinite one is a
+clamp.
 """
 
 from typing import NamedTuple
@@ -56,6 +59,11 @@ def random_states(rng: np.random.Generator, n_chains: int, n_units: int) -> Arra
     return 2 * rng.integers(2, size=(n_chains, n_units), dtype=np.int8) - 1
 
 
+def filled(spins: Array, rng: np.random.Generator) -> Array:
+    """A copy of int8 spins with a random spin in place of each 0."""
+    return np.where(spins, spins, random_states(rng, *spins.shape))
+
+
 class _Moves(NamedTuple):
     units: Array
     thresholds: Array
@@ -91,10 +99,11 @@ def _add_row(network: Network, unit: int, times: float, inputs: Array) -> None:
 def _move_by_inputs(
     network: Network, inputs: Array, spins: Array, moves: _Moves, count: int, flips: Array
 ) -> None:
-    """Keep every spin's input, and update them all when one flips."""
+    """Keep every spin's input, above its tilt, and update them all when one flips."""
     for k in range(count):
         unit = moves.units[k]
-        if 2.0 * moves.betas[k] * spins[unit] * inputs[0, unit] < moves.thresholds[0, k]:
+        field = moves.betas[k] * inputs[0, unit] + inputs[1, unit]
+        if 2.0 * spins[unit] * field < moves.thresholds[0, k]:
             spins[unit] = -spins[unit]
             _add_row(network, np.int64(unit), 2.0 * spins[unit], inputs)
             flips[k] = unit
@@ -140,6 +149,7 @@ def _run(
     network: Network,
     states: Array,
     keys: Array,
+    tilts: Array,
     units: Array,
     betas: Array,
     moves_per_beta: int,
@@ -149,12 +159,14 @@ def _run(
     flips: Array,
 ) -> None:
     n, n_moves, one = len(network.fields), len(betas) * moves_per_beta, np.int64(1)
-    inputs, spins, unread = matrix(one, n), np.zeros(n), np.zeros(BATCH, np.uint32)
+    inputs, spins, unread = matrix(one + one, n), np.zeros(n), np.zeros(BATCH, np.uint32)
     moves = _Moves(np.zeros(BATCH, np.uint32), matrix(one, np.int64(BATCH)), np.zeros(BATCH))
     energies = _energy_table(network, n if tabulated else 0)
     for chain in range(len(states)):
         for i in range(n):
             inputs[0, i], spins[i] = network.fields[i], states[chain, i]
+        for i in range(tilts.shape[1]):
+            inputs[1, i] = tilts[chain, i]
         for i in range(0 if tabulated else n):
             _add_row(network, i, spins[i], inputs)
         for start in range(0, n_moves, BATCH):
@@ -190,26 +202,41 @@ def run_chains(
     *,
     gibbs: bool,
     free: Array | None = None,
+    tilts: Array | None = None,
     first_move: int = 0,
     record: bool = False,
 ) -> Array:
     """Advance int8 `states` (n_chains, n_units) in place through the inverse temperatures `betas`.
 
-    Only the units listed in `free` move; by default all do. If `record`, returns the unit that
-    each move flipped, (n_chains, n_moves), or n_units where it flipped none.
+    Only the units listed in `free` move; by default all do. `tilts` is (n_chains, n_units). If
+    `record`, returns the unit that each move flipped, (n_chains, n_moves), or n_units for none.
     """
     n_chains, n_units = states.shape
     units = np.array(np.arange(n_units) if free is None else free, dtype=np.uint32)
     betas, n_moves = np.array(betas, dtype=float), len(betas) * moves_per_beta
     flips = np.full((n_chains, n_moves * record), n_units, dtype=np.uint32)
-    tabulated = _suits_a_table(network, betas, n_chains * n_moves)
+    tabulated = tilts is None and _suits_a_table(network, betas, n_chains * n_moves)
+    extra = np.empty((n_chains, 0)) if tilts is None else np.require(tilts, float, ["C", "W"])
     n_parts = n_chains if n_chains * n_moves > THREAD_WORK else 1
 
     def work(first: int, stop: int) -> None:
         part = slice(n_chains * first // n_parts, n_chains * stop // n_parts)
         settings = betas, int(moves_per_beta), gibbs, int(first_move), tabulated
-        _run(network, states[part], keys[part], units, *settings, flips[part])
+        _run(network, states[part], keys[part], extra[part], units, *settings, flips[part])
 
     if len(units):
         in_threads(work, n_parts)
     return flips
+
+
+def sweep_spins(
+    network: Network,
+    states: Array,
+    betas: Array,
+    rng: np.random.Generator,
+    free: Array | None = None,
+) -> None:
+    """A Gibbs sweep of int8 `states` at each β, in place; only of the cells that `free` marks."""
+    tilts = None if free is None else np.where(free, 0, np.copysign(np.inf, states))
+    keys = chain_keys(rng, len(states))
+    run_chains(network, states, keys, betas, states.shape[1], gibbs=True, tilts=tilts)

@@ -9,8 +9,8 @@ import numpy as np
 from boltzscape.aliases import Array
 from boltzscape.errors import InputError, require_count
 from boltzscape.exact.states import checked_temperatures
-from boltzscape.sampling.clamping import filled, sweep_free
-from boltzscape.sampling.flips import Network
+from boltzscape.sampling.flips import Network, filled, sweep_spins
+from boltzscape.sampling.mean_field import relax
 
 METHODS = ("exact", "annealing", "mean_field")
 
@@ -48,11 +48,13 @@ def settled(
     network: Network, clamps: Array, method: str, settling: Settling, rng: np.random.Generator
 ) -> Iterator[Array]:
     """Yield the (n, n_units) states to average over. `clamps` is int8, with 0 for a free unit."""
-    free = clamps == 0
-    states = filled(clamps, rng).astype(float)
-    noise = rng if method == "annealing" else None
-    sweep_free(network, states, free, settling.betas, noise)
-    for sweep in range(1, 1 + settling.sweeps):
-        sweep_free(network, states, free, np.ones(1), noise)
-        if noise is not None or sweep == settling.sweeps:
-            yield states.copy()
+    free, states = clamps == 0, filled(clamps, rng)
+    if method == "mean_field":
+        means = states.astype(float)
+        relax(network, means, free, np.append(settling.betas, np.ones(settling.sweeps)))
+        yield means
+        return
+    sweep_spins(network, states, settling.betas, rng, free)
+    for _ in range(settling.sweeps):
+        sweep_spins(network, states, np.ones(1), rng, free)
+        yield states.copy()

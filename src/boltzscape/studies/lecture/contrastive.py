@@ -15,7 +15,7 @@ from boltzscape.learning.lbfgs import lbfgs
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
 from boltzscape.learning.persistent import train_ising
 from boltzscape.learning.stochastic import Momentum
-from boltzscape.models.harmonium import Harmonium, hidden_means
+from boltzscape.models.harmonium import Harmonium
 from boltzscape.models.machine import Layout, Machine
 from boltzscape.patterns import all_states, as_spins, count_patterns
 from boltzscape.sampling.samplers import sample
@@ -107,7 +107,7 @@ def _bias(task: Task, fitting_steps: int) -> pd.DataFrame:
     theta = lbfgs(likelihood, start.parameters, max_steps=fitting_steps).theta
     model = Harmonium.from_machine(start.with_parameters(theta))
     batch = np.tile(images, (s["copies"], 1))
-    data = Phase(batch, hidden_means(model, batch))
+    data = Phase(batch, model.layers.hidden_means(batch))
     no_offsets = np.zeros(model.n_visible), np.zeros(model.n_hidden)
     settled = exact_contrast(model, images, 2**40)
     rules = [("cd", k) for k in s["cd_steps"]] + [("pcd", 1), ("tempering", 1)]
