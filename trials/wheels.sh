@@ -8,10 +8,10 @@ trap 'rm -rf "$target"' EXIT
 python -m pip install --quiet --target "$target/tools" uv
 for system in x86_64-manylinux_2_28 aarch64-manylinux_2_28 aarch64-apple-darwin x86_64-pc-windows-msvc; do
     for version in 3.11 3.12 3.13; do
-        # connection-pool is pure Python, and has only a source release.
+        # connection-pool and liac-arff are pure Python, and have only source releases.
         "$target/tools/bin/uv" pip install --quiet --dry-run --target "$target/empty" -r envs/requirements.lock \
             --python-platform "$system" --python-version "$version" \
-            --only-binary :all: --no-binary connection-pool
+            --only-binary :all: --no-binary connection-pool --no-binary liac-arff
         echo "$system, Python $version: wheels found"
     done
 done
