@@ -1,7 +1,12 @@
-"""The errors that a user can cause, and so mend."""
+"""The errors that a user can cause, and so mend.
+
+A message names an option in backticks, as `n_hidden` or `method="pcd"`. The command line turns
+both into flags.
+"""
 
 from collections.abc import Collection
-from numbers import Integral
+from math import inf
+from numbers import Integral, Real
 
 
 class InputError(ValueError):
@@ -14,9 +19,18 @@ class TooLargeError(InputError):
 
 def require_choice(name: str, value: object, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}; got {value!r}.")
+        raise InputError(f"{_named(name)} must be one of {', '.join(choices)}; got {value!r}.")
 
 
 def require_count(name: str, value: object, least: int = 0) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number, {least} or more; got {value!r}.")
+        raise InputError(f"{_named(name)} must be a whole number, {least} or more; got {value!r}.")
+
+
+def require_number(name: str, value: object) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < inf:
+        raise InputError(f"{_named(name)} must be a finite number, 0 or more; got {value!r}.")
+
+
+def _named(name: str) -> str:
+    return f"`{name}`" if name.isidentifier() else name

@@ -1,11 +1,13 @@
-"""The sizes past which exact computation is refused."""
+"""The sizes past which a computation is refused."""
 
-from boltzscape.errors import TooLargeError
+from boltzscape.errors import TooLargeError, require_count
 from boltzscape.models.machine import Layout
 
 MAX_ENUMERATED = 30
 MAX_HESSIAN = 5000
 MAX_LISTED = 16  # The most units whose states are ever listed one by one in memory.
+MAX_DRAWN_CELLS = 2**32
+MAX_COUNTED_ROWS = 10**12
 
 
 def summed_layers(n_visible: int, n_hidden: int, has_W: bool, has_K: bool) -> tuple[bool, bool]:
@@ -32,8 +34,8 @@ def require_enumerable(layout: Layout, n: int | None = None) -> None:
             f"An exact sum over this {layout.n_visible}×{layout.n_hidden} machine would enumerate "
             f"{n} units (2^{n} states), and the limit is {MAX_ENUMERATED}. An RBM enumerates its "
             "smaller layer, an sRBM or Ising model its visible units, and a full machine all its "
-            'units. Use fewer units, or approximate: method="pcd" to fit, method="gibbs" to '
-            "sample, and annealed importance sampling for log Z."
+            'units. Use fewer units, or fit with `method="pcd"`. Scoring and sampling work at any '
+            "size."
         )
 
 
@@ -41,5 +43,15 @@ def require_hessian_size(layout: Layout) -> None:
     if layout.n_parameters > MAX_HESSIAN:
         raise TooLargeError(
             f"This machine has {layout.n_parameters:,} parameters, and the limit for a Hessian is "
-            f"{MAX_HESSIAN:,}: its memory grows as their square. Use fewer units, or the gradient."
+            f"{MAX_HESSIAN:,}: its memory grows as their square. Use fewer units."
+        )
+
+
+def require_drawable(n: int, n_units: int, least: int = 0) -> None:
+    """Refuse a number of rows that is no count, or too large to hold."""
+    require_count("n", n, least)
+    if n > (most := MAX_DRAWN_CELLS // n_units):
+        raise TooLargeError(
+            f"`n` can be at most {most:,} for rows of {n_units:,} units: one draw holds up to "
+            f"{MAX_DRAWN_CELLS:,} cells. Draw fewer rows at a time."
         )

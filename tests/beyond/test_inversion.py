@@ -122,7 +122,7 @@ def test_degenerate_columns_are_finite_by_default_and_named_without_a_pseudocoun
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda: invert_ising([[1, 0], [0, 1]], "bethe"), "method must be one of"),
+        (lambda: invert_ising([[1, 0], [0, 1]], "bethe"), "`method` must be one of"),
         (lambda: invert_ising([[1, np.nan], [0, 1]]), "missing cells"),
         (lambda: invert_ising(np.zeros((0, 3))), "at least one row"),
         (lambda: invert_ising([[1, 0]], pseudocount=-1), "pseudocount"),

@@ -105,7 +105,9 @@ def test_compare_on_chosen_units(run):
         ("fit absent.csv --out new", "absent.csv"),
         ("fit data.csv --out data.csv", "not a folder"),
         ("fit data.csv --out new --hidden two", "whole number"),
-        ("fit data.csv --out new --hidden -1", "0 or more"),
+        ("fit data.csv --out new --hidden -1", "--hidden must be a whole number, 0 or more"),
+        ("fit data.csv --out new --starts 0", "--starts must be"),
+        ("fit data.csv --out new --hidden 30 --architecture full", "fit with --method pcd."),
         ("fit data.csv --out new --penalty nan", "penalty"),
         ("fit data.csv --out new --hidden 30 --architecture full", "limit is 30"),
         ("fit data.csv --out new --method pcd", "--hidden"),
@@ -114,7 +116,9 @@ def test_compare_on_chosen_units(run):
         ("score new data.csv", "new"),
         ("score data.csv data.csv", "not a saved model"),
         ("score fit coded.csv", "walks"),
-        ("sample fit -n 0 --out new.csv", "1 or more"),
+        ("sample fit -n 0 --out new.csv", ": -n must be a whole number, 1 or more"),
+        ("sample fit -n 1000000000000 --out new.csv", ": -n can be at most"),
+        (f"sample fit -n {10**30} --out new.npy", ": -n can be at most"),
         ("sample fit -n 5 --out data.csv", "--overwrite"),
         ("sample fit -n 5 --out new.doc", "suffix"),
         ("sample fit -n 5 --out new.csv --seed -1", "seed"),
@@ -125,6 +129,36 @@ def test_a_mistake_gets_its_cause_and_leaves_nothing(run, folder, line, cause):
     assert (status, out) == (2, "")
     assert cause in message
     assert not list(folder.glob("new*"))
+
+
+@pytest.mark.parametrize(
+    ("named", "flag"),
+    [
+        ("`n_hidden`, `n_starts=3` or `bin_width`", "--hidden, --starts 3 or --bin-width"),
+        ('`dependence="independent"` or `groups`', "--rows independent or --group"),
+        ("`overwrite=True` and `fields=False`", "--overwrite and --no-fields"),
+        ("`method='pcd'` and `groups=\"day one\"`", "--method pcd and --group 'day one'"),
+        ("`rows`, `data` and `burn_in=3`", "`rows`, `data` and `burn_in=3`"),
+    ],
+)
+def test_a_message_names_flags(run, monkeypatch, named, flag):
+    def refuse(arguments):
+        raise bs.InputError(named)
+
+    monkeypatch.setattr("boltzscape.cli.fit.run", refuse)
+    assert run("fit data.csv --out new")[2] == f"boltzscape fit: {flag}\n"
+
+
+def test_the_report_ignores_the_users_matplotlib_settings(folder, tmp_path):
+    import matplotlib as mpl
+
+    fit = bs.load_fit(folder / "fit")
+    bs.write_report(tmp_path / "plain.html", fit, TABLE)
+    users = {"text.usetex": True, "axes.facecolor": "k", "svg.image_inline": False}
+    with mpl.rc_context(users):
+        bs.write_report(tmp_path / "styled.html", fit, TABLE)
+        assert mpl.rcParams["text.usetex"]
+    assert (tmp_path / "styled.html").read_bytes() == (tmp_path / "plain.html").read_bytes()
 
 
 def test_a_command_may_pass_unknown_options_on(run, monkeypatch):

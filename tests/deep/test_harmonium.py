@@ -153,7 +153,7 @@ def test_the_sparse_product_matches_blas(shape):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: Units("poisson"), "kind must be"),
+        (lambda: Units("poisson"), "`kind` must be"),
         (lambda: Units("binary", 3), "copies"),
         (lambda: Harmonium(np.ones((3, 2)), np.ones(2), np.ones(2)), "visible_bias must have"),
         (lambda: Harmonium([[np.nan]], [0], [0]), "not finite"),

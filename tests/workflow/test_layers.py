@@ -4,7 +4,8 @@ from boltzscape.pipeline.files import PACKAGE
 from boltzscape.sources import imports
 
 LAYERS = [
-    "version aliases errors sources compiled limits simd bits patterns style exact sampling models",
+    "version aliases errors sources interrupts compiled limits simd bits patterns style"
+    " exact sampling models",
     "learning",
     "analysis deep",
     "io",

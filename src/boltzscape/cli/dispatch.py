@@ -9,6 +9,7 @@ import argparse
 import io
 import os
 import re
+import shlex
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -24,6 +25,9 @@ COMMANDS = {
     "compare": "compare independent units, an Ising model and an RBM on held-out rows",
 }
 FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
+FLAG_NAMES = {"n_hidden": "hidden", "dependence": "rows", "groups": "group", "n_starts": "starts"}
+NOT_FLAGS = {"rows", "data", "model"}  # In Python, `rows` is the data and not --rows.
+QUOTES = "\"'"
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -56,7 +60,7 @@ def main(words: Sequence[str] | None = None) -> int:
         status = module.run(arguments)
         sys.stdout.flush()
     except InputError as error:
-        return _stop(parser, _as_flags(str(error), arguments), MISTAKE)
+        return _stop(parser, as_flags(str(error), arguments), MISTAKE)
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED
@@ -69,13 +73,23 @@ def main(words: Sequence[str] | None = None) -> int:
     return int(status)
 
 
-def _as_flags(message: str, arguments: argparse.Namespace) -> str:
-    """Spell the options that a message names, such as `bin_width`, as flags."""
-    return re.sub(
-        r"`(\w+)`",
-        lambda found: f"--{found[1].replace('_', '-')}" if found[1] in arguments else found[0],
-        message,
-    )
+def as_flags(message: str, arguments: argparse.Namespace) -> str:
+    """Spell as flags the options that a message names, as `bin_width` or `method="pcd"`.
+
+    A name that the command has no flag for stays as it is.
+    """
+
+    def flag(found: re.Match[str]) -> str:
+        name, value = FLAG_NAMES.get(found[1], found[1]), found[2]
+        if name not in arguments or found[1] in NOT_FLAGS:
+            return found[0]
+        word = name.replace("_", "-")
+        if value == "False":
+            return f"--no-{word}"
+        word = f"-{word}" if len(word) == 1 else f"--{word}"
+        return word if value in (None, "True") else f"{word} {shlex.quote(value.strip(QUOTES))}"
+
+    return re.sub(r"`(\w+)(?:=([^`]+))?`", flag, message)
 
 
 def _stop(parser: argparse.ArgumentParser, message: str, status: int) -> int:

@@ -22,15 +22,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    require_count("-n", arguments.n, least=1)
+    require_count("n", arguments.n, least=1)
     shared.require_writable(arguments.out, arguments.overwrite)
 
     from boltzscape.fitting.estimates import draw, draw_sentence
     from boltzscape.fitting.inputs import generator, one_blas_thread
     from boltzscape.fitting.result import load_fit
     from boltzscape.io.writing import check_output, write_samples
+    from boltzscape.limits import require_drawable
 
     fit = load_fit(arguments.model)
+    require_drawable(arguments.n, len(fit.names))
     check_output(arguments.out, (arguments.n, len(fit.names)), arguments.overwrite)
     with one_blas_thread():
         spins = draw(fit.machine, arguments.n, generator(arguments.seed))

@@ -14,6 +14,7 @@ from boltzscape.exact.arrangement import arrange, arranged
 from boltzscape.exact.blocks import Plan, Tables, tabulate, workspace
 from boltzscape.exact.covariance import fill_covariance
 from boltzscape.exact.partition import sum_blocks
+from boltzscape.interrupts import stopped
 from boltzscape.limits import require_enumerable
 from boltzscape.models.machine import Layout
 from boltzscape.simd import LANES, load, matrix, store
@@ -85,6 +86,8 @@ def _sums(model: _Model, states: Array, shares: Array, out: ClampedSums) -> None
     moments = problem.moments.ravel()
     wanted = problem.moments[: len(problem.moments) if len(out.statistics) else 0]
     for d in range(len(states)):
+        if stopped():
+            return
         plan = _clamp(model, states[d], t, problem)
         out.log_masses[d] = sum_blocks(t, plan, np.int64(0), plan.n_blocks, wanted)
         for a in range(len(out.statistics)):
@@ -136,6 +139,8 @@ def _covariance(model: _Model, states: Array, shares: Array) -> Array:
     out, spread, index = matrix(p, p), matrix(max(p, 512), p), np.zeros(p, np.int64)
     sources, factors = np.zeros((p, BATCH), np.int64), np.zeros((p, BATCH))
     for d in range(len(states)):
+        if stopped():
+            break
         reduced = _reduced_covariance(model, states[d], t, problem, index)
         if n_batched == BATCH or n_spread + len(reduced) > len(spread):
             _add_batch(spread, sources, factors, n_batched, out)
@@ -203,7 +208,8 @@ def clamped_sums(
             )
             _sums(model, states[part], weights[part], out)
 
-    in_threads(work, len(parts))
+    cost = n_states * (16 * p + ((16 + 3 * layout.n_units) << max(model.most_enumerated, 7)))
+    in_threads(work, len(parts), cost)
     return whole._replace(statistics=whole.statistics.sum(axis=0))
 
 
@@ -215,5 +221,6 @@ def clamped_covariance(layout: Layout, theta: Array, spins: Array, shares: Array
     def work(first: int, stop: int) -> Array | int:
         return sum(_covariance(model, states[part], shares[part]) for part in parts[first:stop])
 
-    lower = np.tril(np.asarray(sum(in_threads(work, len(parts))))[:, : len(theta)])
+    cost = len(states) * (len(theta) ** 2 + (layout.n_units**2 << max(model.most_enumerated, 7)))
+    lower = np.tril(np.asarray(sum(in_threads(work, len(parts), cost)))[:, : len(theta)])
     return lower + np.tril(lower, -1).T

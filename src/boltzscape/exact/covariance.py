@@ -23,6 +23,7 @@ from boltzscape.exact.blocks import (
     weigh_by_mean,
     workspace,
 )
+from boltzscape.interrupts import stopped
 from boltzscape.limits import MAX_ENUMERATED
 from boltzscape.simd import LANE_BITS, LANES, load, matrix, splat, store, total, trailing_zeros
 
@@ -127,6 +128,8 @@ def fill_covariance(
     for j in range(first, 1 + m, stride):
         sums = np.zeros((1 + m, _AT_MOST[n, 4 if coupled and j == 0 else 2]))
         for block in range(plan.n_blocks):
+            if stopped():
+                return
             if j == first or plan.n_blocks > 1:
                 shift = weigh_block(t, plan, block, log_z)[0]
                 for k in range(max(j, 1), 1 + m):
@@ -177,5 +180,6 @@ def model_covariance(a: Arrangement, theta: Array, log_z: float, means: Array) -
             coefficients, a.coupled, log_z, a.rows, a.columns, means, first, stop, stride, out
         ),
         stride,
+        cost=((8 + a.m) ** 2 << a.n) + a.m * out.size,
     )
     return out

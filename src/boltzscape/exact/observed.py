@@ -10,6 +10,7 @@ import numpy as np
 
 from boltzscape.aliases import Array
 from boltzscape.compiled import in_threads, inner, kernel
+from boltzscape.interrupts import stopped
 from boltzscape.simd import LANES, cosh_parts, load, log, matrix, splat, store, total
 
 SHEET = 256
@@ -88,6 +89,8 @@ def _hidden_sums(
     n_sheets, n_parts = len(spins), len(sums)
     for part in range(first, stop):
         for s in range(n_sheets * part // n_parts, n_sheets * (part + 1) // n_parts):
+            if stopped():
+                return
             width = min(SHEET, n_patterns - s * SHEET)
             _hidden_inputs(spins[s], width, inputs, values)
             for d in range(0, width, LANES):
@@ -122,6 +125,7 @@ def hidden_sums(
             *sheets, padded, n_hidden, variance, pairs, first, stop, log_cosh, sums
         ),
         n_parts,
+        cost=work,
     )
     summed = sums[0] if n_parts == 1 else sums.sum(axis=0)
     return log_cosh.ravel()[: sheets.n_patterns], summed[:, :n_hidden]
@@ -133,11 +137,18 @@ def pair_sums(sheets: Sheets, pairs: Array) -> Array:
     return hidden_sums(sheets, no_input, pairs, variance=True)[1][:, 0]
 
 
-@kernel
 def pair_energies(sheets: Sheets, pairs: Array, theta: Array) -> Array:
     """Σ_a θ_a·z_i·z_k for each pattern."""
+    cost = sheets.n_patterns * len(theta)
+    return in_threads(lambda *_: _pair_energies(sheets, pairs, theta), 1, cost)[0]
+
+
+@kernel
+def _pair_energies(sheets: Sheets, pairs: Array, theta: Array) -> Array:
     out = np.zeros(sheets.shares.shape)
     for s in range(len(out)):
+        if stopped():
+            break
         sheet = sheets.spins[s]
         for d in range(0, SHEET, LANES):
             energy = splat(0.0)

@@ -16,6 +16,7 @@ from boltzscape.exact.blocks import (
     weigh_block,
     workspace,
 )
+from boltzscape.interrupts import stopped
 from boltzscape.models.machine import Machine
 
 MAX_PARTS = 16
@@ -41,6 +42,8 @@ def sum_blocks(t: Tables, plan: Plan, first: int, stop: int, moments: Array) -> 
         mass += block_mass
         if n_rows:
             add_moments(t, plan, moments)
+        if block % 16 == 15 and stopped():
+            break
     for r in range(n_rows):
         for i in range(1 + plan.n):
             moments[r, i] *= 1 / mass
@@ -66,6 +69,8 @@ def _sum_parts(
     size = plan.n_blocks // len(log_masses)
     for part in range(first, stop):
         log_masses[part] = sum_blocks(t, plan, part * size, (part + 1) * size, moments[part])
+        if stopped():
+            break
 
 
 def part_sums(
@@ -79,6 +84,7 @@ def part_sums(
             coefficients, symmetric, a.coupled, first, stop, log_masses, moments
         ),
         n_parts,
+        cost=len(coefficients) << a.n,
     )
     return log_masses, moments
 

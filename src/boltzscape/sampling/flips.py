@@ -16,6 +16,7 @@ import numpy as np
 from boltzscape.aliases import Array
 from boltzscape.bits import random_word
 from boltzscape.compiled import in_threads, inline, kernel, subroutine
+from boltzscape.interrupts import stopped
 from boltzscape.models.machine import Machine
 from boltzscape.simd import LANES, load, log, matrix, store
 
@@ -170,6 +171,8 @@ def _run(
         for i in range(0 if tabulated else n):
             _add_row(network, i, spins[i], inputs)
         for start in range(0, n_moves, BATCH):
+            if stopped():
+                return
             count = min(BATCH, n_moves - start)
             _draw_moves(keys[chain], first_move + start, count, units, gibbs, moves)
             for stage in range(start // moves_per_beta, (start + count - 1) // moves_per_beta + 1):
@@ -225,7 +228,7 @@ def run_chains(
         _run(network, states[part], keys[part], extra[part], units, *settings, flips[part])
 
     if len(units):
-        in_threads(work, n_parts)
+        in_threads(work, n_parts, cost=n_chains * (n_moves + n_units) * (32 + n_units // 4))
     return flips
 
 

@@ -9,11 +9,12 @@ from boltzscape.compiled import in_threads, kernel
 from boltzscape.exact.arrangement import arrangement
 from boltzscape.exact.blocks import BLOCK_BITS, tabulate, weigh_block, workspace
 from boltzscape.exact.partition import part_sums
+from boltzscape.interrupts import stopped
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns, count_patterns, merged, state_spins
 from boltzscape.simd import LANES
 
-PIECE = 2**22  # Cells drawn at a time.
+PIECE = 2**22  # Enumerated states, and then cells, drawn at a time.
 
 
 @kernel
@@ -27,6 +28,8 @@ def _states_at(coefficients: Array, edges: Array, quantiles: Array, states: Arra
     block, state, scale, reached = -1, 0, 0.0, 0.0
     for d in range(len(quantiles)):
         if quantiles[d] >= edges[block + 1]:
+            if stopped():
+                return
             while quantiles[d] >= edges[block + 1]:
                 block += 1
             scale = (edges[block + 1] - edges[block]) / weigh_block(t, plan, block, -math.inf)[1]
@@ -52,8 +55,14 @@ class IndependentDraws:
 
     def rows(self, n_steps: int, n_kept: int) -> Array:
         """(n_steps, n_kept): the first `n_kept` units of each draw."""
-        a, states = self._arrangement, self._enumerated_states(n_steps)
-        rows, place = np.empty((n_steps, n_kept), dtype=np.int8), a.place[1 : 1 + n_kept]
+        rows = np.empty((n_steps, n_kept), dtype=np.int8)
+        for start in range(0, n_steps, PIECE):
+            self._fill(rows[start : start + PIECE])
+        return rows
+
+    def _fill(self, rows: Array) -> None:
+        a, (n_steps, n_kept) = self._arrangement, rows.shape
+        states, place = self._enumerated_states(n_steps), a.place[1 : 1 + n_kept]
         summed = place > a.n
         inputs = self._coefficients[place[summed]]
         size = max(1, PIECE // (a.n + n_kept))
@@ -64,7 +73,6 @@ class IndependentDraws:
             up = (1 + np.tanh(inputs[:, 0] + spins @ inputs[:, 1:].T)) / 2
             is_up = self._summed_rng.random((len(index), len(inputs))) < up[index]
             piece[:, summed] = 2 * is_up.view(np.int8) - 1
-        return rows
 
     def count(self, n_steps: int, n_kept: int) -> Patterns:
         sizes = [min(PIECE // 4, n_steps - done) for done in range(0, max(n_steps, 1), PIECE // 4)]
@@ -80,6 +88,8 @@ class IndependentDraws:
             part = slice(n * first // n_parts, n * stop // n_parts)
             _states_at(self._coefficients, self._edges, quantiles[part], states[part])
 
-        in_threads(work, n_parts)
+        in_threads(
+            work, n_parts, cost=n + min(n, len(self._edges)) * len(self._coefficients) * 1024
+        )
         states[order] = states.copy()
         return states

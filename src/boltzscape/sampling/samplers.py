@@ -5,7 +5,8 @@ from copy import copy
 import numpy as np
 
 from boltzscape.aliases import Array, Seed
-from boltzscape.errors import require_choice, require_count
+from boltzscape.errors import TooLargeError, require_choice, require_count
+from boltzscape.limits import MAX_COUNTED_ROWS, require_drawable
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns
 from boltzscape.sampling.chain import Chain
@@ -42,7 +43,7 @@ def sample(
             spins. A chain works at any size, but its rows are correlated.
         burn_in: The number of a chain's first rows to discard; by default, 1,000 sweeps' worth.
     """
-    require_count("n", n)
+    require_drawable(n, machine.n_visible)
     return sampler(machine, method, seed, burn_in).rows(int(n), machine.n_visible)
 
 
@@ -51,4 +52,6 @@ def sample_counts(
 ) -> Patterns:
     """Draw as `sample` does, but keep only the distinct rows and how often each came."""
     require_count("n", n)
+    if n > MAX_COUNTED_ROWS:
+        raise TooLargeError(f"`n` can be at most {MAX_COUNTED_ROWS:,}, which takes hours to draw.")
     return sampler(machine, method, seed, burn_in).count(int(n), machine.n_visible)

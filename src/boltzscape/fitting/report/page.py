@@ -46,7 +46,7 @@ def write_report(
     from jinja2 import Environment, StrictUndefined
 
     if Path(path).exists() and not overwrite:
-        raise InputError(f"{path} exists. Choose another name, or pass overwrite=True.")
+        raise InputError(f"{path} exists. Choose another name, or pass `overwrite=True`.")
     columns = fit.columns(coding)
     if not isinstance(rows, Samples):
         rows = load_matching(rows, fit.names, fit.coding, ReadOptions.of(options))
@@ -93,7 +93,7 @@ def _figures(fit: Fit, checks: Checks, scale: float) -> dict[str, str]:
         "W": (machine.W, visible, visible),
         "K": (machine.K, hidden, hidden),
     }
-    with mpl.rc_context(SHEET | _SVG), warnings.catch_warnings():
+    with mpl.rc_context({**mpl.rcParamsDefault, **SHEET, **_SVG}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figures = {
             name: plots.weights(scale * matrix, rows, columns, name)
