@@ -1,6 +1,6 @@
 usage:
   mandatory-flags:
-    desc: No flag is needed, but the boltzscape package must be installed beside Snakemake.
+    desc: No flag is needed, but planning the jobs needs the libraries of envs/environment.yaml beside Snakemake.
     flags:
   software-stack-deployment:
     conda: true

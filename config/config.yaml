@@ -4,6 +4,12 @@ seed: 0           # The master seed.
 output: .         # results/ and figures/ go below this folder.
 data_folder: ""   # Outside data for the target `real`; if empty, $BOLTZSCAPE_DATA, or else data/.
 
+# The figures' look. Another one refits nothing, and draws under variants/.
+figure:
+  width: 0            # In inches. 0 keeps each figure's own, which is at most 7.
+  font: DejaVu Sans   # Any installed family. DejaVu Serif and STIXGeneral come with matplotlib.
+  font_size: 8        # In points, for labels. Ticks and legends follow it.
+
 # Your own files, for the target `user_fits`. Each entry has `data`, and any options of
 # `boltzscape fit`, as in: [{data: votes.csv, hidden: 2}, {data: cells.mat, variable: spikes}]
 user_fits: []

@@ -1,20 +1,57 @@
-# The environment of the jobs under `snakemake --sdm conda`. rules.post-deploy.sh adds the package.
+# Written by envs/pin.py, from requirements.lock.
+# The jobs' libraries, for `snakemake --sdm conda`. Each job brings the package itself.
 channels:
   - conda-forge
 dependencies:
-  - python=3.12
-  - h5py>=3.11
-  - jinja2>=3.1
-  - jsonschema>=4.20
-  - matplotlib-base>=3.9
-  - numba>=0.61
-  - numpy>=2.0
-  - openpyxl>=3.1
-  - pandas>=2.2
-  - platformdirs>=4
-  - pyarrow>=17
-  - pyyaml>=6
-  - scipy>=1.14
-  - seaborn-base>=0.13
-  - threadpoolctl>=3.5
-  - tqdm>=4.66
+  - python==3.11.15
+  - bzip2==1.0.8
+  - ca-certificates==2026.10.18
+  - libexpat==2.7.5
+  - libffi==3.5.2
+  - liblzma==5.8.3
+  - libzlib==1.3.2
+  - packaging==25.0
+  - pip==26.2.1
+  - setuptools==84.0.0
+  - tk==8.6.13
+  - tzdata==2026c
+  - wheel==0.48.0
+  - pip:
+      - attrs==26.2.0
+      - contourpy==1.3.3
+      - cycler==0.12.1
+      - et-xmlfile==2.0.0
+      - fonttools==4.69.1
+      - h5py==3.16.0
+      - jinja2==3.1.6
+      - jsonschema==4.26.0
+      - jsonschema-specifications==2025.9.1
+      - kiwisolver==1.5.1
+      - liac-arff==2.5.0
+      - llvmlite==0.50.0
+      - markupsafe==3.0.4
+      - matplotlib==3.11.2
+      - narwhals==2.31.0
+      - numba==0.68.1
+      - numpy==2.4.6
+      - openpyxl==3.1.5
+      - packaging==25.0
+      - pandas==3.1.2
+      - pillow==13.0.0
+      - platformdirs==4.16.0
+      - pyarrow==27.0.0
+      - pyparsing==3.3.4
+      - pyreadstat==1.3.9
+      - python-calamine==0.12.0
+      - python-dateutil==4.0.0
+      - pyyaml==6.0.5
+      - rdata==1.1.0
+      - referencing==0.37.0
+      - rpds-py==2026.9.1
+      - scipy==1.17.1
+      - seaborn==0.13.2
+      - threadpoolctl==3.8.0
+      - tqdm==4.70.2
+      - typing-extensions==4.16.0
+      - tzdata==2026.6
+      - xarray==2026.9.0

@@ -14,6 +14,16 @@ micromamba create --quiet --yes --prefix "$scratch/project" --file envs/environm
 python trials/compare.py "$reference" "$scratch/whole"
 
 micromamba create --quiet --yes --prefix "$scratch/conda" --channel conda-forge conda
-PATH="$PATH:$scratch/conda/condabin" \
-    snakemake fig_3_8 "$@" --sdm conda --directory "$scratch" --config output=jobs --quiet all
+export PATH="$PATH:$scratch/conda/condabin"
+jobs=(--sdm conda --conda-prefix "$scratch/shared" --directory "$scratch" --quiet all)
+snakemake fig_3_8 "$@" --config output=jobs "${jobs[@]}"
 python trials/compare.py "$reference" "$scratch/jobs"
+cmp {"$reference","$scratch/jobs"}/figures/fig_3_8.png
+
+mkdir "$scratch/second" && cp -r Snakefile config envs profiles src workflow "$scratch/second"
+cd "$scratch/second"
+sed -i 's/"threshold"/"second checkout"/' src/boltzscape/studies/thesis/draw_diagrams.py
+snakemake fig_1_1 --config output=other "${jobs[@]}"
+grep -q "second checkout" "$scratch/other/figures/fig_1_1.svg"
+test "$(find "$scratch/shared" -maxdepth 1 -name '*.yaml' | wc -l)" == 1
+echo "A second checkout shares the environment, and runs its own code."

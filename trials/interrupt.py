@@ -40,7 +40,8 @@ def run(folder: Path, *words: str, may_fail: bool = False) -> int:
 
 
 def products(folder: Path) -> dict[Path, bytes]:
-    paths = (p for suffix in ("parquet", "png", "pdf") for p in folder.glob(f"smoke/**/*.{suffix}"))
+    suffixes = ("parquet", "png", "pdf", "svg", "csv")
+    paths = (p for suffix in suffixes for p in folder.glob(f"smoke/**/*.{suffix}"))
     return {path.relative_to(folder): path.read_bytes() for path in paths}
 
 

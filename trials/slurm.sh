@@ -40,11 +40,30 @@ slurmd
 for _ in {1..30}; do sinfo --noheader | grep -q idle && break || sleep 1; done
 
 cd "$root"
+slurm=(--profile profiles/slurm)
+slurm+=(--slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2)
 smoke=(fig_3_8 --configfile "$root/config/smoke.yaml")
-snakemake "${smoke[@]}" --directory "$scratch/cluster" --profile profiles/slurm \
+snakemake "${smoke[@]}" --directory "$scratch/cluster" "${slurm[@]}" \
     --config 'experiments={spectra: {shards: 2}}' 2>&1 | tee "$scratch/log"
 snakemake "${smoke[@]}" --directory "$scratch/local" --quiet all
 for file in results/{data,fits,curvature}/spectra.parquet figures/fig_3_8.{png,pdf}; do
     cmp "$scratch"/{cluster,local}/smoke/"$file"
 done
 echo "$(grep -c 'submitted with SLURM' "$scratch/log") Slurm jobs gave the local run's bytes."
+
+# Slurm cancels the first attempt, and the config is edited while the second one waits.
+node() { scontrol update NodeName="$host" State="$1" Reason=trial; }
+queued() { until squeue --noheader --states PENDING --format "$1" | grep .; do sleep 1; done; }
+cp config/smoke.yaml "$scratch/mine.yaml"
+node DRAIN
+snakemake symmetries --configfile "$scratch/mine.yaml" --directory "$scratch/cluster" "${slurm[@]}" \
+    >"$scratch/log" 2>&1 &
+first="$(queued '%m %l')"
+scancel --user root
+second="$(queued '%m %l')"
+sed -i 's/symmetries: {n_hidden: \[2\]/symmetries: {n_hidden: [3]/' "$scratch/mine.yaml"
+node RESUME
+wait $! && exit 1
+echo "The first attempt asked for $first, and the second for $second."
+test "$first, $second" == "600M 2:00, 1200M 4:00"
+grep "changed after this job was planned" "$scratch/cluster/smoke/results/logs/studies/symmetries.log"

@@ -5,8 +5,6 @@ jobs: 100
 retries: 1          # A retry asks for twice the memory and time.
 latency-wait: 30
 slurm-status-command: squeue  # Works with or without an accounting database.
-slurm-init-seconds-before-status-checks: 2
-seconds-between-status-checks: 2
 # default-resources:
 #   slurm_account: my_account
 #   slurm_partition: my_partition

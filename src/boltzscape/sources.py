@@ -3,36 +3,57 @@
 import hashlib
 import re
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
-_ROOT = Path(__file__).parent.parent
-_IMPORT = re.compile(r"^\s*from (boltzscape[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+PACKAGE = Path(__file__).parent
+# The folder with workflow/, config/, profiles/ and envs/: inside a wheel, or else the checkout.
+ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent.parent
+
+_FROM = re.compile(r"^\s*from (boltzscape[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_IMPORT = re.compile(r"^\s*import (boltzscape[\w.]*)", re.MULTILINE)
+_LONG = r'"""(?:\\.|"(?!"")|[^"\\]++)*+"""'
+_STRING = rf"""{_LONG}|'''(?:\\.|'(?!'')|[^'\\]++)*+'''|"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'"""
+_COMMENT = re.compile(rf"({_STRING})|(?: *#[^\n]*| *\n(?= *[\n#]))", re.DOTALL)
+_DOCSTRING = re.compile(rf"(?:\A|(?<=:))\n? *{_LONG}(?=\n)|({_STRING})", re.DOTALL)
 
 
 def source_file(module: str) -> Path:
-    return _ROOT.joinpath(*module.split(".")).with_suffix(".py")
+    path = PACKAGE.joinpath(*module.split(".")[1:])
+    return path / "__init__.py" if (path / "__init__.py").is_file() else path.with_suffix(".py")
+
+
+def bare(source: str) -> str:
+    """The source without comments, blank lines and docstrings.
+
+    Every import of a kernel comes here, so this avoids a parse, whose tree would also differ from
+    one version of Python to the next.
+    """
+    return _DOCSTRING.sub(r"\1", _COMMENT.sub(r"\1", source)).strip()
 
 
 @cache
 def _source(module: str) -> str:
-    return source_file(module).read_text(encoding="utf-8")
+    return bare(source_file(module).read_text(encoding="utf-8"))
 
 
 @cache
 def imports(module: str) -> frozenset[str]:
     """The package's modules that `module` imports directly."""
-    names = set()
-    for origin, listed in _IMPORT.findall(_source(module)):
-        if source_file(origin).is_file():
-            names.add(origin)
-        else:
-            names.update(f"{origin}.{name}" for name in re.findall(r"\w+", listed))
+    if module == "boltzscape":  # It loads its public names on first use.
+        return frozenset(f"{module}.{home}" for home in import_module(module)._PUBLIC)
+    names = set(_IMPORT.findall(_source(module)))
+    for origin, listed in _FROM.findall(_source(module)):
+        for name in re.findall(r"(\w+)(?: as \w+)?", listed):
+            is_package = source_file(origin).stem == "__init__"
+            inner = f"{origin}.{name}"
+            names.add(inner if is_package and source_file(inner).is_file() else origin)
     return frozenset(name for name in names if source_file(name).is_file())
 
 
 @cache
 def fingerprint(*modules: str) -> str:
-    """A hash of the modules' source and of all that they import, however indirectly."""
+    """A hash of the modules' code and of all that they import, however indirectly."""
     reached: set[str] = set()
     frontier = set(modules)
     while frontier:
@@ -40,3 +61,10 @@ def fingerprint(*modules: str) -> str:
         frontier = {name for module in frontier for name in imports(module)} - reached
     text = "\0".join(_source(module) for module in sorted(reached))
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def fresh_fingerprint(*modules: str) -> str:
+    """The fingerprint of the files as they are now, not as this process first read them."""
+    for function in (_source, imports, fingerprint):
+        function.cache_clear()
+    return fingerprint(*modules)

@@ -8,7 +8,9 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
+from boltzscape.errors import InputError
 from boltzscape.io.atomic import atomic
 
 # Printed widths in inches.
@@ -51,7 +53,34 @@ SHEET: dict[Any, Any] = {
     "figure.constrained_layout.w_pad": 0.06,
     "savefig.dpi": 200,
     "pdf.fonttype": 42,
+    "svg.hashsalt": "boltzscape",
 }
+
+
+def sheet(font: str, font_size: float) -> dict[Any, Any]:
+    """The style sheet for another font, with all text scaled to a body of `font_size` points."""
+    sizes = [
+        key for key in SHEET if key.endswith(("font.size", "titlesize", "labelsize", "fontsize"))
+    ]
+    scaled = SHEET | {key: SHEET[key] * font_size / SHEET["font.size"] for key in sizes}
+    if font == SHEET["font.family"]:
+        return scaled
+    installed = {name.lower(): name for name in fontManager.get_font_names()}
+    if font.lower() not in installed:
+        names = ", ".join(sorted(installed.values()))
+        raise InputError(f"figure.font: {font} is not installed. There are: {names}.")
+    shapes = {"rm": "", "sf": "", "it": ":italic", "cal": ":italic", "bf": ":bold"}
+    pattern = font.replace("-", r"\-")
+    return (
+        scaled
+        | {"font.family": [font, SHEET["font.family"]], "mathtext.fontset": "custom"}
+        | {f"mathtext.{name}": pattern + shape for name, shape in shapes.items()}
+    )
+
+
+def text_size(points: float) -> float:
+    """A size of text under the standard sheet, scaled as the sheet in use is."""
+    return float(points * mpl.rcParams["font.size"] / SHEET["font.size"])
 
 
 def panels(
@@ -84,10 +113,9 @@ def band(ax: Axes, table: Any, x: str, y: str, centre: str = "median", **line: A
     return middle
 
 
-def save(figure: Figure, pdf: Path, png: Path) -> None:
-    """Write both files, with no date in them, so that two builds give the same bytes."""
-    with atomic(png) as scratch:
-        figure.savefig(scratch, format="png", metadata={"Software": None})
-    figure.set_layout_engine("none")
-    with atomic(pdf) as scratch:
-        figure.savefig(scratch, format="pdf", metadata={"CreationDate": None})
+def save(figure: Figure, pdf: Path, png: Path, svg: Path) -> None:
+    """Write the files, with no date in them, so that two builds give the same bytes."""
+    for path, left_out in [(png, "Software"), (pdf, "CreationDate"), (svg, "Date")]:
+        with atomic(path) as scratch:
+            figure.savefig(scratch, format=path.suffix[1:], metadata={left_out: None})
+        figure.set_layout_engine("none")

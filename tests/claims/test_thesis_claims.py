@@ -1,13 +1,14 @@
 """Each rule, on a made-up table where the claim holds and on one where it fails."""
 
 import math
+import re
 from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from boltzscape.pipeline.files import catalogue
+from boltzscape.sources import ROOT
 from boltzscape.studies.claim import bootstrap, judge_all, proportion
 from boltzscape.studies.thesis.claims import CLAIMS
 
@@ -195,9 +196,10 @@ def test_a_claim_that_half_holds_is_partly_reproduced():
     assert claim.judge(positive_share(False)[0].assign(positive_share=0.4)).verdict == "partly"
 
 
-def test_the_catalogue_lists_what_the_claims_read():
+def test_the_rule_lists_what_the_claims_read():
     assert len(CLAIMS) == 26
-    listed = catalogue()["verdicts"]["claims"]["reads"]
+    rule = (ROOT / "workflow/rules/thesis.smk").read_text(encoding="utf-8").split(" as claims ")[1]
+    listed = re.findall(r'table\("(.*)"\)', rule)
     assert set(listed) == {name for claim in CLAIMS for name in claim.reads}
 
 

@@ -17,15 +17,15 @@ class Project:
         self.folder, self.root, self.output = folder, root, folder / "smoke"
         folder.mkdir(exist_ok=True)
 
-    def run(self, *words, smoke=True, fails=False):
-        command = [sys.executable, "-m", "snakemake", *words]
+    def run(self, *words, smoke=True, **options):
+        command = ["-m", "snakemake", *words]
         command += ["--configfile", self.root / "config/smoke.yaml"] if smoke else []
         command += ["--snakefile", self.root / "Snakefile", "--directory", self.folder]
-        return self.python(*command[1:], fails=fails)
+        return self.python(*command, **options)
 
-    def python(self, *words, fails=False):
+    def python(self, *words, fails=False, python=sys.executable):
         variables = os.environ | {"PYTHONPATH": str(self.root / "src")}
-        command = [sys.executable, *words]
+        command = [python, *words]
         done = subprocess.run(command, cwd=self.root, env=variables, capture_output=True, text=True)
         assert bool(done.returncode) == fails, done.stdout + done.stderr
         return done.stdout + done.stderr
@@ -36,6 +36,10 @@ class Project:
         return set(
             re.findall(r"smoke/(?:results/|figures/)(\S+)\.(?:parquet|png)", " ".join(outputs))
         )
+
+    def commit(self):
+        words = ["git", "--git-dir", self.root / ".git", "rev-parse", "HEAD"]
+        return subprocess.run(words, capture_output=True, text=True).stdout.strip()
 
     def edit(self, path, old, new):
         text = (self.root / path).read_text(encoding="utf-8")

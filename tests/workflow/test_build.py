@@ -2,7 +2,10 @@
 
 import json
 import os
+import re
 import shutil
+import sys
+from pathlib import Path
 
 import naive
 import numpy as np
@@ -12,7 +15,7 @@ import pytest
 import boltzscape as bs
 from boltzscape.cli import main
 from boltzscape.io.tables import provenance
-from boltzscape.pipeline.files import catalogue
+from boltzscape.studies.settings import merge, read_yaml
 
 CHAIN = {"data/start_noise", "fits/start_noise"}
 STUDY = """experiments={mine: {question: Why, networks: [4x0, 5x0], architectures: ising,
@@ -20,7 +23,7 @@ STUDY = """experiments={mine: {question: Why, networks: [4x0, 5x0], architecture
 
 
 def test_builds_every_figure_and_verdict(built):
-    for suffix in ("pdf", "png"):
+    for suffix in ("pdf", "png", "svg", "csv"):
         assert len(list(built.output.glob(f"figures/fig_*.{suffix}"))) == 33
     claims = pd.read_parquet(built.output / "results/claims.parquet")
     assert claims.id.nunique() == 26
@@ -43,6 +46,8 @@ def test_every_table_records_its_provenance(built):
     for path in built.output.glob("results/**/*.parquet"):
         record = provenance(path)
         assert record["settings"]
+        assert record["libraries"]["numpy"] == np.__version__
+        assert (record["commit"] or "").removesuffix("-dirty") == built.commit()
         assert (record["seed"], record["package_version"], record["schema_version"]) == (
             0,
             bs.__version__,
@@ -65,7 +70,7 @@ def test_a_changed_setting_reruns_only_its_chain(copy):
 
 
 def test_editing_a_figure_redraws_without_refitting(copy):
-    copy.edit("src/boltzscape/figures/thesis/precision.py", "Noise alone", "Only noise")
+    copy.edit("src/boltzscape/studies/thesis/draw_precision.py", "Noise alone", "Only noise")
     pending = copy.pending()
     assert "fig_C_2" in pending
     assert all(name.startswith("fig_") for name in pending)
@@ -86,7 +91,7 @@ def test_cores_and_shards_change_no_byte(built, empty):
     empty.run("fig_3_8", "--cores", "1", "--config", "experiments={spectra: {shards: 2}}")
     assert (empty.output / "results/fits/spectra.2of2.parquet").exists()
     tables = [f"results/{stage}/spectra.parquet" for stage in ("data", "fits", "curvature")]
-    for name in [*tables, "figures/fig_3_8.png", "figures/fig_3_8.pdf"]:
+    for name in [*tables, *(f"figures/fig_3_8.{kind}" for kind in ("png", "pdf", "svg", "csv"))]:
         assert (empty.output / name).read_bytes() == (built.output / name).read_bytes()
 
 
@@ -97,11 +102,23 @@ def test_other_settings_go_under_their_own_root(empty):
     (variant,) = empty.folder.glob("variants/*")
     assert (variant / "figures/fig_3_2.pdf").exists()
     assert set(pd.read_parquet(variant / "results/fits/start_noise.parquet").g) == {1, 2}
+    assert "over 2 teachers" in (variant / "results/captions/fig_3_2.json").read_text()
+    settings = ["--configfile", variant / "settings.yaml"]
+    assert "Nothing to be done" in empty.run("fig_3_2", *settings, smoke=False)
 
 
-def test_a_mistake_stops_the_run_before_any_job(empty):
-    said = empty.run("--config", "experiments={start_noise: {teacher: 3}}", fails=True)
-    assert "experiments.start_noise.teacher is not a setting. Did you mean teachers?" in said
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("teacher: 3", "teacher is not a setting. Did you mean teachers?"),
+        ("g: -1", "g: -1.0 is less than"),
+        ("starts: [], noise: 1", "starts is empty"),
+    ],
+)
+def test_a_mistake_stops_the_run_before_any_job(empty, setting, message):
+    change = f"experiments={{start_noise: {{{setting}}}}}"
+    said = empty.run("smoke/results/fits/start_noise.parquet", "--config", change, fails=True)
+    assert f"experiments.start_noise.{message}" in said
     assert "Traceback" not in said
     assert not empty.output.exists()
 
@@ -119,22 +136,92 @@ def test_a_gathered_table_does_not_pass_for_an_unsharded_one(copy):
     assert copy.pending(table) == {"data/spectra"}
 
 
-def test_a_job_whose_order_changes_discards_its_result(copy):
-    copy.edit(
-        "src/boltzscape/pipeline/run_gallery.py",
-        "    family =",
-        "    job.order.write_text('{}')\n    family =",
-    )
-    assert "changed while this job ran" in copy.run("smoke/figures/README.md", fails=True)
+def test_a_job_whose_code_changes_fails(copy):
+    edit = "    open(__file__, 'a').write('EDITED = True')\n    family,"
+    copy.edit("src/boltzscape/studies/jobs/run_gallery.py", "    family,", edit)
+    assert "changed after this job was planned" in copy.run("smoke/figures/README.md", fails=True)
     assert not (copy.output / "figures/README.md").exists()
+
+
+def test_a_job_with_settings_that_were_not_planned_fails(empty, monkeypatch):
+    """A cluster's job reads the config again, in a Snakemake of its own."""
+    monkeypatch.setenv("BOLTZSCAPE_PLANNED", "another_recipe")
+    empty.run("symmetries", "--mode", "remote", "--cores", "1", fails=True)
+    log = (empty.output / "results/logs/studies/symmetries.log").read_text()
+    assert "changed after this job was planned" in log
+
+
+def test_looking_writes_nothing(empty):
+    targets = empty.run("--list-target-rules")
+    assert "fig_3_2 (Error against noise in the start.)" in targets
+    assert "experiment_spectra (Is a fit a peak?)" in targets
+    assert {path.name for path in empty.folder.iterdir()} <= {".snakemake"}
+
+
+def test_a_dry_run_leaves_a_build_alone(built):
+    def state():
+        return {path: path.stat().st_mtime_ns for path in built.output.rglob("*")}
+
+    before = state()
+    assert built.pending("fig_3_2", "--config", "experiments={start_noise: {g: 3}}") > CHAIN
+    assert state() == before
+
+
+def test_forcing_a_figure_redraws_it(built):
+    assert built.pending("--forcerun", "fig_3_2") == {"fig_3_2"}
+
+
+def test_another_path_to_the_interpreter_reruns_nothing(built, tmp_path):
+    (tmp_path / "link").symlink_to(sys.prefix)
+    python = tmp_path / "link" / Path(sys.executable).relative_to(sys.prefix)
+    assert "Nothing to be done" in built.run("--dry-run", python=python)
+
+
+def test_a_comment_reruns_nothing(copy):
+    for path in (copy.root / "src").rglob("*.py"):
+        path.write_text(f"# A comment.\n{path.read_text('utf-8')}", encoding="utf-8")
+    assert not copy.pending()
+
+
+def test_another_look_refits_nothing(copy):
+    settings = (read_yaml(copy.root / f"config/{name}.yaml") for name in ("config", "smoke"))
+    (copy.root / "config/config.yaml").write_text(json.dumps(merge(*settings)))
+    before = {path: path.stat().st_mtime_ns for path in copy.output.rglob("*.p*")}
+    copy.run("fig_3_2", "--config", "figure={width: 5, font: DejaVu Serif, font_size: 11}")
+    assert before == {path: path.stat().st_mtime_ns for path in before}
+    (variant,) = copy.output.glob("variants/*")
+    assert not list(variant.rglob("*.parquet"))
+    drawing = (variant / "figures/fig_3_2.svg").read_text()
+    assert 'width="360pt"' in drawing
+    assert "DejaVuSerif" in drawing
+    assert "DejaVuSans" not in drawing
+    assert "scale(0.11 -0.11)" in drawing
+
+
+def test_the_csv_holds_the_plotted_medians(built):
+    fits = pd.read_parquet(built.output / "results/fits/start_noise.parquet")
+    errors = fits.query("start == 'noisy'").groupby(["n_samples", "noise"]).rms_error
+    numbers = pd.read_csv(built.output / "figures/fig_3_2.csv")
+    curves = numbers[numbers.label.str.startswith("$D")]
+    np.testing.assert_allclose(curves.query("mark == 'line'").y, errors.median())
+    np.testing.assert_allclose(curves.query("mark == 'band'").y_end, errors.quantile(0.75))
+
+
+def test_the_gallery_follows_the_tables(built):
+    page = (built.output / "figures/README.md").read_text(encoding="utf-8")
+    entry = page.split("## fig_3_2")[1].split("##")[0]
+    assert "over 2 teachers" in entry
+    assert "results/fits/start_noise.parquet" in entry
+    assert "The three weakest couplings coincide" not in page
 
 
 def test_reproduce_keeps_every_config_file(empty, monkeypatch, capfd):
     monkeypatch.chdir(empty.folder)
     (empty.folder / "mine.yaml").write_text("seed: 3")
-    assert main(["reproduce", "--smoke", "fig_3_6", "--dry-run", "--configfile", "mine.yaml"]) == 0
-    assert "smoke/figures/fig_3_6.pdf" in "".join(capfd.readouterr())
-    assert json.loads((empty.output / "results/orders/claims.json").read_text())["seed"] == 3
+    assert main(["reproduce", "--smoke", "fig_3_6", "-np", "--configfile", "mine.yaml"]) == 0
+    said = "".join(capfd.readouterr())
+    assert "smoke/figures/fig_3_6.pdf" in said
+    assert '"seed": 3' in said
 
 
 def test_missing_data_says_where_it_is_published(empty):
@@ -149,6 +236,12 @@ def test_an_experiment_of_ones_own(empty):
     assert len(fits) == 8
     assert fits.groupby("n_samples").rms_error.mean().is_monotonic_decreasing
     assert (empty.output / "figures/experiment_mine.png").exists()
+    empty.run(
+        "thesis", "experiment_mine", "--report", empty.folder / "part.html", "--config", STUDY
+    )
+    page = (empty.folder / "part.html").read_text(encoding="utf-8")
+    assert "over 2 teachers" in page
+    assert "Synapses" not in page
 
 
 def test_the_users_files(empty):
@@ -168,17 +261,24 @@ def test_import_as_a_module(built, empty):
     (empty.folder / "Snakefile").write_text(f"""
 module boltzscape:
     snakefile: {str(built.root / "workflow/Snakefile")!r}
+    prefix: "outer"
     config: {{"output": "inner", "experiments": {{"smallest_rbm": {{"slices": {{"points": 5}}}}}}}}
 
 use rule * from boltzscape as boltzscape_*
 """)
     where = ["--snakefile", empty.folder / "Snakefile", "--directory", empty.folder]
     empty.python("-m", "snakemake", "boltzscape_fig_3_6", "--cores", "2", *where)
-    assert (empty.folder / "inner/figures/fig_3_6.pdf").exists()
+    assert {path.name for path in empty.folder.iterdir()} == {".snakemake", "Snakefile", "outer"}
+    assert (empty.folder / "outer/inner/figures/fig_3_6.pdf").exists()
 
 
-def test_lint_is_clean(empty):
-    assert "Congratulations" in empty.run("--lint")
+def test_lint_is_clean_with_nothing_but_snakemake(empty):
+    code = (
+        "import runpy, sys; sys.modules.update(numpy=None, numba=None, pyarrow=None);"
+        "sys.path = [path for path in sys.path if not path.endswith('src')];"
+        "runpy.run_module('snakemake', run_name='__main__')"
+    )
+    assert "Congratulations" in empty.python("-c", code, "--lint", "--directory", empty.folder)
 
 
 def test_report_holds_figures_captions_and_verdicts(built):
@@ -192,6 +292,6 @@ def test_the_other_families(built, family):
     if family == "real" and not os.environ.get("BOLTZSCAPE_DATA"):
         pytest.skip("BOLTZSCAPE_DATA does not name the folder of outside data")
     built.run(family)
-    names = [name for name in catalogue()["figures"] if name.startswith(family)]
+    names = re.findall(r"(?m)^## (.*)", (built.output / f"figures/{family}.md").read_text("utf-8"))
     assert names
     assert all((built.output / f"figures/{name}.pdf").exists() for name in names)

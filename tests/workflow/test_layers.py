@@ -1,7 +1,6 @@
 """Imports point one way."""
 
-from boltzscape.pipeline.files import PACKAGE
-from boltzscape.sources import imports
+from boltzscape.sources import PACKAGE, imports
 
 LAYERS = [
     "version aliases errors sources interrupts compiled limits simd bits patterns style"
@@ -11,7 +10,6 @@ LAYERS = [
     "io",
     "fitting",
     "studies",
-    "pipeline",
     "cli __main__",
 ]
 RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer.split()}

@@ -4,52 +4,81 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
+from snakemake.utils import validate
 
 from boltzscape.cli import fit
 from boltzscape.errors import InputError
-from boltzscape.pipeline.files import ROOT, catalogue, read_yaml, schema
-from boltzscape.pipeline.plan import Plan
-from boltzscape.pipeline.resources import memory, minutes
-from boltzscape.pipeline.settings import checked_config, experiment_settings
+from boltzscape.sources import ROOT
+from boltzscape.studies.grid.feasibility import impossibilities, misread, unmet
 from boltzscape.studies.grid.generate import generate
+from boltzscape.studies.grid.resources import memory, minutes
+from boltzscape.studies.settings import (
+    SCHEMAS,
+    experiment_settings,
+    folders,
+    read_yaml,
+    schema,
+    typed,
+    user_fits,
+    variant_notes,
+)
 from boltzscape.studies.task import Task
 
-BASE = read_yaml(ROOT / "config/config.yaml")
+WRITTEN = read_yaml(ROOT / "config/config.yaml")
+BASE, _ = typed(WRITTEN, {})
+
+
+def overridden(**overrides):
+    return typed(WRITTEN, overrides)[1]
 
 
 def changed(**settings):
-    return checked_config(BASE, {"experiments": {"start_noise": settings}})
+    return overridden(experiments={"start_noise": settings})
+
+
+def own(**settings):
+    return experiment_settings(changed(**settings), "start_noise")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"g": -1}, {"g": "nan"}, {"teachers": 2.5}, {"n_samples": []}, {"networks": "10 by 2"}],
+)
+def test_the_schema_refuses_a_wrong_value(settings):
+    with pytest.raises(Exception, match=rf"\['start_noise'\]\['{next(iter(settings))}'\]"):
+        validate(changed(**settings), str(SCHEMAS / "config.schema.yaml"))
 
 
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"nois": 1}, "start_noise.nois is not a setting. Did you mean noise?"),
-        ({"g": -1}, "start_noise.g: -1.0 is less than"),
-        ({"g": "nan"}, "start_noise.g: 'nan' is not of type"),
-        ({"teachers": 2.5}, "start_noise.teachers: 2.5 is not of type"),
-        ({"n_samples": []}, "start_noise.n_samples"),
-        ({"networks": "10 by 2"}, "start_noise.networks"),
-        ({"networks": "40x31"}, "start_noise.networks: An exact sum"),
-        ({"networks": "4x0"}, "start_noise.networks: 4x0"),
-        ({"student_hidden": 3}, "start_noise.starts: noisy needs"),
-        ({"starts": "random"}, "start_noise.noise applies only"),
-        ({"optimisers": "newton", "monte_carlo_samples": 9}, "start_noise.monte_carlo_samples"),
-        ({"lag": 50}, "start_noise.lag"),
-        ({"shards": 31}, "start_noise.shards"),
-        ({"continued": {"step": 3}}, "start_noise.continued.step is not"),
+        ({"networks": "40x40"}, "networks: An exact sum"),
+        ({"networks": "4x0"}, "networks: 4x0"),
+        ({"student_hidden": 3}, "starts: noisy needs"),
+        ({"starts": "random"}, "noise applies only"),
+        ({"optimisers": "newton", "monte_carlo_samples": 9}, "monte_carlo_samples"),
+        ({"lag": 50}, "lag"),
+        ({"shards": 31}, "shards"),
     ],
 )
-def test_a_wrong_setting_is_named(settings, message):
-    with pytest.raises(InputError, match=re.escape(f"experiments.{message}")):
-        changed(**settings)
+def test_an_impossible_setting_is_named(settings, message):
+    assert next(impossibilities(own(**settings))).startswith(message)
+
+
+def test_every_experiment_is_possible():
+    for name in BASE["experiments"]:
+        assert not list(impossibilities(experiment_settings(BASE, name)))
 
 
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
         ({"sead": 1}, "sead is not a setting. Did you mean seed?"),
+        ({"figure": {"fontsize": 9}}, "figure.fontsize is not a setting. Did you mean font_size?"),
         ({"experiments": {"start_nose": {"g": 2}}}, "Did you mean start_noise?"),
+        ({"experiments": {"start_noise": {"nois": 1}}}, "start_noise.nois is not a setting. Did"),
+        ({"experiments": {"spectra": {"continued": {"step": 3}}}}, "continued.step is not"),
         ({"studies": {"symmetry": {}}}, "Did you mean symmetries?"),
         ({"user_fits": [{"data": "a.csv", "hiden": 2}]}, "Did you mean hidden?"),
         ({"user_fits": [{"data": "a.csv", "bin_width": -1}]}, "bin_width"),
@@ -58,27 +87,43 @@ def test_a_wrong_setting_is_named(settings, message):
 )
 def test_other_mistakes_are_named(overrides, message):
     with pytest.raises(InputError, match=re.escape(message)):
-        checked_config(BASE, overrides)
+        user_fits(overridden(**overrides))
+
+
+def test_a_study_without_a_schema_has_the_settings_of_the_config():
+    written = WRITTEN | {"studies": {"mine": {"rows": "1e5", "g": [0.5], "how": "exact"}}}
+    config = typed(written, {"studies": {"mine": {"g": "2.5"}}})[1]
+    assert repr(config["studies"]["mine"]) == "{'rows': 100000, 'g': [2.5], 'how': 'exact'}"
+    with pytest.raises(InputError, match=r"studies\.mine\.row is not a setting"):
+        typed(written, {"studies": {"mine": {"row": 3}}})
 
 
 @pytest.mark.parametrize(
-    ("name", "settings", "message"),
+    ("need", "settings", "message"),
     [
-        ("frequencies", {}, "count_hidden must be true"),
-        ("sphere_curvature", {}, "sphere_curvature is missing"),
-        ("curvature", {"networks": "600x10"}, "networks: curvature needs a Hessian"),
-        ("criteria", {"samplers": "population"}, "samplers: criteria needs a finite"),
-        ("peaks", {"starts": "scattered", "student_hidden": [1, 2]}, "student_hidden: peaks"),
-        ("paths", {"starts": "scattered", "student_hidden": 1}, "student_hidden: paths"),
-        ("fits", {"starts": [], "noise": 1}, "starts is empty"),
-        ("fig_3_2", {"starts": "scattered"}, "starts must include noisy"),
-        ("fig_3_2", {"clamp_values": 3}, "clamp_values must be 0"),
+        ("joint_states", {}, "count_hidden must be true"),
+        ("settings", {}, "mine is missing"),
+        ("hessian", {"networks": "600x10"}, "networks: mine needs a Hessian"),
+        ("finite_data", {"samplers": "population"}, "samplers: mine needs a finite"),
+        ("one_student", {"starts": "scattered", "student_hidden": [1, 2]}, "student_hidden: mine"),
+        ("teacher_size", {"starts": "scattered", "student_hidden": 1}, "student_hidden: mine"),
     ],
 )
-def test_settings_that_do_not_suit_a_target_are_named(name, settings, message):
-    plan = Plan(changed(**settings))
-    with pytest.raises(InputError, match=f"experiments.start_noise.{message}"):
-        plan.reader_inputs(name) if name in plan.figures else plan.stage_inputs(name, "start_noise")
+def test_settings_that_do_not_suit_an_analysis_are_named(need, settings, message):
+    assert next(unmet(own(**settings), "mine", [need])).startswith(message)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"starts": "scattered"}, "starts must include noisy"),
+        ({"clamp_values": 3}, "clamp_values must be 0"),
+        ({"g": [1, 2]}, "g must have one value"),
+    ],
+)
+def test_settings_that_do_not_suit_a_figure_are_named(settings, message):
+    shows, needs = ["n_samples", "starts", "noise"], {"starts": ["noisy"]}
+    assert next(misread(own(**settings), "mine", shows, needs)).startswith(message)
 
 
 def test_text_and_single_values_mean_what_they_say():
@@ -88,22 +133,35 @@ def test_text_and_single_values_mean_what_they_say():
 
 
 def test_only_a_change_of_results_moves_the_output():
-    assert changed(g=1, shards=3)["output"] == "."
-    assert checked_config(BASE, {"experiments": {"mine": {"question": "?"}}})["output"] == "."
-    assert checked_config(BASE, {"seed": 1, "output": "mine"})["output"] == "mine"
-    roots = {
-        changed(g=2)["output"],
-        changed(g=3)["output"],
-        checked_config(BASE, {"seed": 1, "output": "./"})["output"],
-    }
+    here = (Path(), Path())
+    assert folders(changed(g=1, shards=3), BASE) == here
+    assert folders(overridden(experiments={"mine": {"question": "?"}}), BASE) == here
+    assert folders(overridden(seed=1, output="mine"), BASE) == (Path("mine"), Path("mine"))
+    variants = [changed(g=2), changed(g=3), overridden(seed=1, output="./")]
+    roots = {root for config in variants for root in folders(config, BASE)}
     assert len(roots) == 3
-    assert {Path(root).parent.name for root in roots} == {"variants"}
+    assert {root.parent.name for root in roots} == {"variants"}
+
+
+def test_another_look_moves_only_the_figures():
+    tables, figures = folders(overridden(figure={"width": 5}), BASE)
+    assert (tables, figures.parent.name) == (Path(), "variants")
+    tables, figures = folders(overridden(seed=1, figure={"width": 5}), BASE)
+    assert tables == folders(overridden(seed=1), BASE).tables != figures
+
+
+def test_a_variants_settings_file_repeats_it():
+    assert not variant_notes(BASE, BASE)
+    config = changed(g=2, tolerance=1e-9, continued={"steps": 10})
+    ((path, text),) = variant_notes(config, BASE).items()
+    assert path.parent == folders(config, BASE).tables
+    assert len(text.splitlines()) < 10
+    assert overridden(**yaml.safe_load(text)) == config
 
 
 def test_teacher_and_data_depend_on_no_other_setting():
     def last_row(**settings):
-        own = experiment_settings(changed(**settings), "start_noise")
-        return generate(Task("start_noise", own), range(1, 2)).to_pylist()[-1]
+        return generate(Task("start_noise", own(**settings)), range(1, 2)).to_pylist()[-1]
 
     for sampler in ("metropolis", "exact"):
         alone = last_row(samplers=sampler, n_samples=500)
@@ -117,11 +175,6 @@ def counts_by_pattern(row):
     return dict(zip(np.frombuffer(row["patterns"], np.uint16), row["counts"], strict=True))
 
 
-def test_every_study_has_settings_and_a_schema():
-    studies = set(catalogue()["studies"])
-    assert set(BASE["studies"]) == set(schema()["properties"]["studies"]["properties"]) == studies
-
-
 def test_user_fits_take_the_commands_options():
     parser = argparse.ArgumentParser()
     fit.add_arguments(parser)
@@ -131,12 +184,14 @@ def test_user_fits_take_the_commands_options():
         "json",
         "progress",
     }
-    assert set(schema()["properties"]["user_fits"]["items"]["properties"]) == options | {"name"}
+    assert set(schema(WRITTEN)["properties"]["user_fits"]["items"]["properties"]) == options | {
+        "name"
+    }
 
 
 @pytest.mark.parametrize("estimate", [memory, minutes])
 def test_resources_follow_a_shards_size(estimate):
     def asked(**settings):
-        return estimate(experiment_settings(changed(**settings), "start_noise"), "fits")
+        return estimate(own(**settings), "fits")
 
     assert asked() == asked(teachers=3000, shards=100) < asked(teachers=3000)

@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
-from boltzscape.pipeline.files import ROOT, read_yaml
-from boltzscape.pipeline.settings import checked_config, experiment_settings
+from boltzscape.sources import ROOT
 from boltzscape.studies.grid.axes import attempts, sources
 from boltzscape.studies.grid.draw_standard import draw
+from boltzscape.studies.settings import experiment_settings, read_yaml, typed
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ from boltzscape.studies.grid.draw_standard import draw
 )
 def test_every_setting_that_varies_is_an_axis_or_a_line(settings, x, n_lines):
     mine = {"experiments": {"mine": {"question": "?", **settings}}}
-    own = experiment_settings(checked_config(read_yaml(ROOT / "config/config.yaml"), mine), "mine")
+    own = experiment_settings(typed(read_yaml(ROOT / "config/config.yaml"), mine)[1], "mine")
     fits = pd.DataFrame(
         source._asdict()
         | attempt._asdict()

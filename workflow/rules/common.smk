@@ -1,93 +1,284 @@
+# The words that the rules are written in: their files, their recipes and their demands.
 import os
 import re
-import sys
+from functools import cache
+from importlib import import_module
 
 from snakemake.settings.types import DeploymentMethod
 
-from boltzscape.cli.fit import FILES
-from boltzscape.errors import InputError
-from boltzscape.pipeline.files import PACKAGE, read_yaml
-from boltzscape.pipeline.orders import write_orders
-from boltzscape.pipeline.plan import FAMILIES, Plan
-from boltzscape.pipeline.resources import memory, minutes
-from boltzscape.pipeline.settings import checked_config
+from boltzscape.sources import PACKAGE
+from boltzscape.studies.jobs.recipe import PLANNED, digest, recipe_text
+
+FAMILIES = {  # A target, with its figures' prefix, and its gallery's title and page.
+    "thesis": ("fig_", "The thesis's figures", "README"),
+    "beyond": ("beyond_", "The open questions", "beyond"),
+    "lecture": ("lecture_", "The rest of the family", "lecture"),
+    "real": ("real_", "Real data", "real"),
+}
+PAGES = {page: family for family, (*_, page) in FAMILIES.items()}
+
+# ---- Files. A job's last output is always the recipe that it followed. ----
 
 
-def plainly(function, *arguments):
-    """Report a user's mistake without a traceback."""
-    try:
-        return function(*arguments)
-    except InputError as error:
-        sys.exit(f"Error: {error}")
+def result(path, folder=FOLDERS.tables):
+    return (folder / "results" / path).as_posix()
 
 
-base = read_yaml(workflow.source_path("../../config/config.yaml"))
-plan = Plan(plainly(checked_config, base, config))
-if workflow.is_main_process:
-    write_orders(plan)
-    if plan.config["output"] != base["output"]:
-        logger.warning(f"This run writes under {plan.config['output']}")
-
-in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-PYTHON = "python" if in_conda else sys.executable
-os.environ.update(BOLTZSCAPE_PACKAGE=str(PACKAGE))  # For envs/rules.post-deploy.sh.
-ENVIRONMENT = "../../envs/rules.yaml"
-JOB = "{params.python:q} -m boltzscape.pipeline.job {input.order:q} --outputs {output:q}"
-READING = f"{JOB} --tables {{input.tables:q}}"
-LOGGED = "> {log:q} 2>&1"
-
-
-wildcard_constraints:
-    part=rf"(?:{plan.sharded(False)})|(?:{plan.sharded(True)})\.\d+of\d+",
-    experiment=plan.sharded(True),
-    stage="|".join(["data", "fits", *plan.analyses]),
-    analysis="|".join(plan.analyses),
-    study="|".join(plan.studies),
-    verdicts="|".join(plan.verdicts) or "(?!)",
-    figure="|".join(plan.figures),
-    fit="|".join(map(re.escape, plan.user_fits)) or "(?!)",
-    page="README|beyond|lecture|real",
+def table(name):
+    """The path of a table such as "fits/data_size"."""
+    return result(f"{name}.parquet")
 
 
 def log_file(name):
-    return plan.path("results", "logs", f"{name}.log")
+    return result(f"logs/{name}.log")
 
 
-def compiled(kernels):
-    return plan.path("results", "orders", f"compile_{kernels}.done")
+def recipe_file(name, folder=FOLDERS.tables):
+    return result(f"recipes/{name}.json", folder)
 
 
-def stage_inputs(stage):
-    return lambda w: plainly(plan.stage_inputs, stage or w.analysis, w.part)
+def table_files(name):
+    return [table(name), recipe_file(name)]
 
 
-def stage_resource(estimate, stage):
-    """A retry asks for as much again."""
-    return lambda w, attempt: attempt * estimate(
-        plan.experiments[w.part.partition(".")[0]], stage or w.analysis
+def figure_log(name):
+    return result(f"logs/figures/{name}.log", FOLDERS.figures)
+
+
+def caption_file(name):
+    return result(f"captions/{name}.json", FOLDERS.figures)
+
+
+def figure_files(name):
+    pdf, png, svg, csv = multiext(
+        (FOLDERS.figures / "figures" / name).as_posix(), ".pdf", ".png", ".svg", ".csv"
     )
+    families = [family for family, (prefix, *_) in FAMILIES.items() if name.startswith(prefix)]
+    shown = report(
+        str(png),
+        caption="../report/figure.rst",
+        category=f"Figures: {families[0] if families else 'experiments'}",
+        labels=lambda wildcards: {"figure": name, "title": title(name)},
+    )
+    recipe = recipe_file(f"figures/{name}", FOLDERS.figures)
+    return [str(pdf), shown, str(svg), str(csv), caption_file(name), recipe]
 
 
-def study_resource(key, default):
-    return lambda w, attempt=1: attempt * plan.studies[w.study].get(key, default)
+def verdict_files(name):
+    shown = report(
+        result(f"{name}.html"),
+        caption="../report/verdicts.rst",
+        category="Verdicts",
+        labels={"table": name},
+    )
+    page = (FOLDERS.tables / "figures" / f"{name}.md").as_posix()
+    return [table(name), page, shown, recipe_file(name)]
 
 
-def study_inputs(wildcards):
-    return plainly(plan.study_inputs, wildcards.study)
-
-
-def user_fit_inputs(wildcards):
-    return plainly(plan.user_fit_inputs, wildcards.fit)
+def gallery_files(page):
+    path = FOLDERS.figures / "figures" / f"{page}.md"
+    return [path.as_posix(), recipe_file(f"galleries/{page}", FOLDERS.figures)]
 
 
 def user_fit_files(name):
-    return [plan.path("results", "user_fits", name, file) for file in FILES]
+    files = import_module("boltzscape.cli.fit").FILES if USER_FITS else []
+    paths = [result(f"user_fits/{name}/{file}") for file in files]
+    return [*paths, recipe_file(f"user_fits/{name}")]
 
 
-def figure_inputs(wildcards):
-    return plainly(plan.reader_inputs, wildcards.figure)
+def compiled(kernels):
+    """Waiting for this spares each early job from compiling the same kernels.
+
+    It must not be `ancient`: Snakemake would then overlook the jobs' own reasons to run.
+    """
+    return recipe_file(f"compile/{kernels}")
 
 
-def figure_family(wildcards):
-    families = [f for f, prefix in FAMILIES.items() if wildcards.figure.startswith(prefix)]
-    return f"Figures: {families[0] if families else 'experiments'}"
+def outside(name, published):
+    """A file of outside data, or a message that says where it is `published`."""
+
+    def path(wildcards):
+        folder = config["data_folder"] or os.environ.get("BOLTZSCAPE_DATA") or "data"
+        file = Path(folder).expanduser() / name
+        if not file.is_file():
+            sys.exit(
+                f"Error: {file} is missing. {published} Put it there, or name its folder with the "
+                "setting data_folder or the variable BOLTZSCAPE_DATA."
+            )
+        return local(file.as_posix())
+
+    return path
+
+
+# ---- Families of figures ----
+
+
+def title(name):
+    return getattr(rules, name).rule.docstring.removesuffix(".")
+
+
+def members(family):
+    """The rules of a family's figures, in the order in which they are written."""
+    drawings = [name for name, each in rules._rules.items() if "caption" in each.params.keys()]
+    return [name for name in drawings if name.startswith(FAMILIES[family][0])]
+
+
+def family_files(family):
+    figures = [getattr(rules, name).output for name in members(family)]
+    return [*figures, gallery_files(FAMILIES[family][2])]
+
+
+# ---- Recipes. Code is named as "module:function", below boltzscape.studies. ----
+
+
+def recipe(runner, code, **content):
+    """A function, so that only the jobs of this run have their code read, and braces stay text."""
+    return lambda wildcards: recipe_text(runner, f"studies.{code}", **content)
+
+
+def computing(code, settings):
+    return recipe("run_study:study", code, settings=settings, seed=config["seed"])
+
+
+def drawing(code, caption, remark=""):
+    """`caption` is a template; see boltzscape.studies.captions. `remark` says what the figure
+    shows under the settings of config/config.yaml, and is left out under any others."""
+    return recipe(
+        "run_figure:figure",
+        code,
+        caption=" ".join(f"{caption} {remark * STANDARD}".split()),
+        look=config["figure"],
+    )
+
+
+def judging(code, heading):
+    return recipe("run_verdicts:verdicts", code, title=heading, seed=config["seed"])
+
+
+def listing(wildcards):
+    family = PAGES[wildcards.page]
+    above = Path(os.path.relpath(FOLDERS.tables / "figures", FOLDERS.figures / "figures"))
+    return recipe_text(
+        "run_gallery:gallery",
+        family=family,
+        figures=[[name, title(name)] for name in members(family)],
+        pages=[[name, *about[1:]] for name, about in FAMILIES.items()],
+        verdicts=f"{above.as_posix()}/".removeprefix("./"),
+        options=["--configfile", list(NOTES)[-1].as_posix()] if NOTES else [],
+    )
+
+
+@cache  # So that a run sees one state of the file.
+def user_fit_recipe(name):
+    entry = USER_FITS[name]
+    data = Path(entry["data"]).expanduser()
+    if not data.is_file():
+        raise InputError(f"user_fits: there is no file {data}.")
+    options = {key: value for key, value in entry.items() if key not in ("name", "data")}
+    return recipe_text(
+        "run_fit:fit",
+        "cli.dispatch:main",
+        also=("cli.fit",),
+        data=str(data),
+        state=[data.stat().st_size, data.stat().st_mtime_ns],
+        options={"seed": config["seed"]} | options,
+    )
+
+
+# ---- Experiments. A part is an experiment, or a shard of one such as data_size.2of8. ----
+
+
+def grid(module):
+    """These modules need NumPy, so they load only once a job is planned."""
+    return import_module(f"boltzscape.studies.grid.{module}")
+
+
+def any_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def shards(experiment):
+    n = EXPERIMENTS[experiment]["shards"]
+    return [f"{experiment}.{k + 1}of{n}" for k in range(n)] if n > 1 else []
+
+
+def stages_before(stage):
+    """The stages whose tables a stage's rule reads."""
+    step = rules._rules.get("infer" if stage == "fits" else stage)
+    paths = [Path(path) for path in step.rule.input if isinstance(path, str)] if step else []
+    return [path.parent.name for path in paths if path.suffix == ".parquet"]
+
+
+def refuse(experiment, complaints):
+    for complaint in complaints:
+        sys.exit(f"Error: experiments.{experiment}.{complaint}")
+    return []
+
+
+@cache
+def feasible(part):
+    """The settings of a part's experiment, unless no target could build it."""
+    name = part.partition(".")[0]
+    refuse(name, grid("feasibility").impossibilities(EXPERIMENTS[name]))
+    return EXPERIMENTS[name]
+
+
+def stage_recipe(runner, code, fitted, own=()):
+    """A stage sees only the settings of the data, those of the fits if it is `fitted`, and `own`."""
+
+    def text(wildcards):
+        name, settings = wildcards.part.partition(".")[0], feasible(wildcards.part)
+        refuse(name, ["starts is empty, so there are no fits."] * (fitted and not settings["starts"]))
+        keys = [*grid("axes").DATA_KEYS, *grid("axes").FIT_KEYS * fitted, *own]
+        seen = {key: settings[key] for key in keys if key in settings}
+        return recipe(runner, code, name=name, settings=seen, seed=config["seed"])(wildcards)
+
+    return text
+
+
+def analysing(code, fitted=True):
+    """An analysis also sees the experiment's setting of its own name, if there is one."""
+    return stage_recipe("run_stage:analysis", code, fitted, own=[code.partition(":")[2]])
+
+
+def meeting(analysis, *needs):
+    """Refuses an experiment that does not suit an analysis; see boltzscape.studies.grid.feasibility."""
+    return lambda wildcards: refuse(
+        wildcards.part.partition(".")[0],
+        grid("feasibility").unmet(feasible(wildcards.part), analysis, needs),
+    )
+
+
+def keeping_apart(reader, experiment, *axes, **needs):
+    """Refuses several values of any setting but `axes`, which the reader would pool unsaid.
+
+    `needs` gives what a setting's list must include, or what its number must reach.
+    """
+    return lambda wildcards: refuse(
+        experiment, grid("feasibility").misread(feasible(experiment), reader, axes, needs)
+    )
+
+
+# ---- What a job asks of a cluster. Each retry asks for as much again. ----
+
+
+def per_attempt(amount):
+    return lambda wildcards, attempt: attempt * amount
+
+
+def estimated(resource, stage):
+    return lambda wildcards, attempt: attempt * getattr(grid("resources"), resource)(
+        feasible(wildcards.part), stage
+    )
+
+
+def interpreter(wildcards, output):
+    """Snakemake reruns nothing for a change in a parameter that, like this, takes `output`."""
+    in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    return ["python" if in_conda else sys.executable, "-P", str(PACKAGE / "studies/jobs/launch.py")]
+
+
+def written_caption(wildcards, output):
+    """For the report: the caption that a figure's job has filled in."""
+    path = Path(output[-2])
+    return configuration.read_yaml(path)["caption"] if path.exists() else ""

@@ -1,14 +1,43 @@
-# A target for each of the other families (beyond, lecture, real), figure and table of verdicts.
-for target in [*list(FAMILIES)[1:], *plan.figures, *plan.verdicts]:
-
-    rule:
-        name:
-            target
-        input:
-            plan.family(target) if target in FAMILIES else plan.target(target),
+# A figure belongs to the family whose prefix its rule has: fig_, beyond_, lecture_ or real_.
 
 
-rule user_fits:
-    """A fit and a report for each of the files under `user_fits` in the config."""
+rule thesis:
+    """The 33 figures of the thesis, and the verdicts on its claims."""
+    default_target: True
     input:
-        [file for name in plan.user_fits for file in user_fit_files(name)],
+        family_files("thesis"),
+        rules.claims.output,
+
+
+rule beyond:
+    """The figures on the questions that the thesis leaves open."""
+    input:
+        family_files("beyond"),
+
+
+rule lecture:
+    """The figures of the lecture's systems, and the verdicts on its claims."""
+    input:
+        family_files("lecture"),
+        rules.lecture_claims.output,
+
+
+rule real:
+    """The figures on real data, which need outside files."""
+    input:
+        family_files("real"),
+
+
+use rule job as gallery with:
+    """Write a family's page of figures, with their captions and tables."""
+    input:
+        lambda wildcards: [caption_file(name) for name in members(PAGES[wildcards.page])],
+    output:
+        gallery_files("{page}"),
+    log:
+        figure_log("{page}"),
+    wildcard_constraints:
+        page=any_of(PAGES),
+    localrule: True
+    params:
+        recipe=listing,

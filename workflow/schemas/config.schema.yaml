@@ -2,16 +2,23 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: The workflow's settings. config/config.yaml explains each key.
 type: object
 additionalProperties: false
-required: [seed, output, data_folder, user_fits, defaults, experiments, studies]
+required: [seed, output, data_folder, figure, user_fits, defaults, experiments, studies]
 properties:
   seed: {type: integer, minimum: 0}
   output: {type: string, pattern: "^[^{}]+$"}
   data_folder: {type: string}
+  figure:
+    type: object
+    additionalProperties: false
+    required: [width, font, font_size]
+    properties:
+      width: {type: number, minimum: 0, maximum: 50}
+      font: {type: string, minLength: 1}
+      font_size: {type: number, minimum: 2, maximum: 72}
   user_fits:
     type: array
     items:
       type: object
-      additionalProperties: false
       required: [data]
       properties:
         data: {type: string, minLength: 1}
@@ -41,14 +48,12 @@ properties:
     additionalProperties: {$ref: "#/$defs/experiment", required: [question]}
   studies:
     type: object
-    additionalProperties: false
-    properties: {}  # Filled from the other files in this folder.
+    description: The other files in this folder check these. A study needs no schema.
 
 $defs:
   count: {type: integer, minimum: 1}
   whole: {type: integer, minimum: 0}
   positive: {type: number, exclusiveMinimum: 0}
-  share: {type: number, minimum: 0, maximum: 1}
   axis: {type: array, minItems: 1, uniqueItems: true}
   counts: {type: array, minItems: 1, items: {$ref: "#/$defs/count"}}
   positives: {type: array, minItems: 1, items: {$ref: "#/$defs/positive"}}
@@ -63,7 +68,7 @@ $defs:
 
   experiment:
     type: object
-    additionalProperties: false
+    description: Any other key must be in config.yaml's defaults, as a new analysis's settings are.
     properties:
       question: {type: string, minLength: 1}
       networks: {$ref: "#/$defs/axis", items: {type: string, pattern: "^[1-9][0-9]*x[0-9]+$"}}

@@ -1,17 +1,27 @@
-weight_distribution:
-  type: object
-  additionalProperties: false
-  required: [bins, resamples]
-  properties:
-    bins: {type: integer, minimum: 2}
-    resamples: {$ref: "#/$defs/count"}
-symmetries:
-  type: object
-  additionalProperties: false
-  required: [n_visible, n_hidden, g, teachers, tolerance]
-  properties:
-    n_visible: {type: integer, minimum: 2, maximum: 16}
-    n_hidden: {$ref: "#/$defs/axis", items: {type: integer, minimum: 2, maximum: 6}}
-    g: {$ref: "#/$defs/positive"}
-    teachers: {$ref: "#/$defs/count"}
-    tolerance: {$ref: "#/$defs/positive"}
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The settings of the thesis's studies.
+properties:
+  studies:
+    properties:
+      weight_distribution:
+        type: object
+        additionalProperties: false
+        required: [bins, resamples]
+        properties:
+          bins: {type: integer, minimum: 2}
+          resamples: {$ref: "#/$defs/count"}
+      symmetries:
+        type: object
+        additionalProperties: false
+        required: [n_visible, n_hidden, g, teachers, tolerance]
+        properties:
+          n_visible: {type: integer, minimum: 2, maximum: 16}
+          n_hidden: {$ref: "#/$defs/axis", items: {type: integer, minimum: 2, maximum: 6}}
+          g: {$ref: "#/$defs/positive"}
+          teachers: {$ref: "#/$defs/count"}
+          tolerance: {$ref: "#/$defs/positive"}
+
+$defs:
+  count: {type: integer, minimum: 1}
+  positive: {type: number, exclusiveMinimum: 0}
+  axis: {type: array, minItems: 1, uniqueItems: true}

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from boltzscape.errors import InputError
-from boltzscape.pipeline.files import ROOT
+from boltzscape.sources import ROOT
 
 PASSES_THROUGH = True
 OWN_CONFIG = Path("boltzscape.yaml")

@@ -1,7 +1,10 @@
 """The workflow's parquet tables: typed columns, with their provenance in the file's metadata."""
 
 import json
+import platform
+import subprocess
 from collections.abc import Iterable, Mapping
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +12,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from boltzscape.io.atomic import atomic
+from boltzscape.sources import PACKAGE, ROOT
 from boltzscape.version import __version__
 
 SCHEMA_VERSION = 1
 INTEGER, REAL, TEXT, FLAG, BYTES = pa.int64(), pa.float64(), pa.string(), pa.bool_(), pa.binary()
 REALS = pa.list_(pa.field("element", REAL))  # The name that parquet gives back.
 _KEY = b"boltzscape"
+_LIBRARIES = ("llvmlite", "numba", "numpy", "pandas", "pyarrow", "scipy")
 
 
 def typed_table(rows: Iterable[Mapping[str, Any]], columns: Mapping[str, Any]) -> pa.Table:
@@ -25,17 +30,40 @@ def typed_table(rows: Iterable[Mapping[str, Any]], columns: Mapping[str, Any]) -
     )
 
 
-def write_table(path: Path, table: pa.Table, settings: Mapping[str, Any], seed: int) -> None:
-    """Write atomically. The bytes depend on the rows, the settings and the seed alone."""
-    record = {
+def _commit() -> str | None:
+    """The checkout's commit, with "-dirty" if its code is edited; or the one that pip installed."""
+    if not (ROOT / ".git").exists():
+        for installed in metadata.distributions(name="boltzscape", path=[str(PACKAGE.parent)]):
+            source = json.loads(installed.read_text("direct_url.json") or "{}")
+            return source.get("vcs_info", {}).get("commit_id")
+        return None
+    git = ["git", "--no-optional-locks", "-C", str(ROOT)]
+    try:
+        commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+        edits = subprocess.check_output([*git, "status", "--porcelain", "src", "workflow"])
+    except (OSError, subprocess.CalledProcessError):  # A cluster's node may have no git.
+        return None
+    return f"{commit}-dirty" if edits else commit
+
+
+def origin(settings: Mapping[str, Any], seed: int) -> dict[str, Any]:
+    """The provenance of a table that this process makes."""
+    libraries = {name: metadata.version(name) for name in _LIBRARIES}
+    return {
         "settings": settings,
         "seed": seed,
         "package_version": __version__,
+        "commit": _commit(),
+        "libraries": libraries | {"python": platform.python_version()},
         "schema_version": SCHEMA_VERSION,
     }
-    metadata = {_KEY: json.dumps(record, sort_keys=True)}
+
+
+def write_table(path: Path, table: pa.Table, record: Mapping[str, Any]) -> None:
+    """Write atomically. The bytes depend on the rows and their provenance alone."""
+    notes = {_KEY: json.dumps(record, sort_keys=True)}
     with atomic(path) as scratch:
-        whole = table.combine_chunks().replace_schema_metadata(metadata)
+        whole = table.combine_chunks().replace_schema_metadata(notes)
         pq.write_table(whole, scratch, compression="zstd", use_dictionary=False)
 
 
@@ -55,5 +83,5 @@ def read_rows(path: Path) -> list[dict[str, Any]]:
 
 
 def provenance(path: str | Path) -> dict[str, Any]:
-    """The settings, seed, package version and schema version that made a workflow table."""
+    """What made a workflow table: its settings, seed, commit, and the versions of the software."""
     return dict(json.loads(pq.read_schema(path).metadata[_KEY]))

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
-from boltzscape.style import BLUE, GREEN, GREY, VERMILION
+from boltzscape.style import BLUE, GREEN, GREY, VERMILION, text_size
 
 STARTS: dict[str, dict[str, Any]] = {
     "pretrained": {"color": BLUE, "linestyle": "-", "label": "pretrained"},
@@ -75,7 +75,7 @@ def error_curves(ax: Axes, table: pd.DataFrame) -> None:
             xycoords=ax.get_yaxis_transform(),
             textcoords="offset points",
             color=line["color"],
-            fontsize=7,
+            fontsize=text_size(7),
             ha="right",
             va="bottom" if above else "top",
         )

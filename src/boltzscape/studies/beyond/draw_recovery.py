@@ -30,6 +30,7 @@ from boltzscape.style import (
     band,
     letter,
     panels,
+    text_size,
 )
 
 SINGULAR = "#FBDDB0"
@@ -57,7 +58,15 @@ def _rank_table(ax: Axes, table: DataFrame) -> None:
             edges = [n_hidden - 0.5, n_hidden + 0.5]
             ax.fill_between(edges, n_visible - 0.5, n_visible + 0.5, color=SINGULAR, linewidth=0)
         weight = "normal" if rank == first.counted else "bold"
-        ax.text(n_hidden, n_visible, str(rank), ha="center", va="center", size=7, weight=weight)
+        ax.text(
+            n_hidden,
+            n_visible,
+            str(rank),
+            ha="center",
+            va="center",
+            size=text_size(7),
+            weight=weight,
+        )
     ax.set(xlabel=HIDDEN, xticks=table.n_hidden.unique(), xlim=(0.5, table.n_hidden.max() + 0.5))
     ax.set(ylabel=VISIBLE, yticks=table.n_visible.unique(), ylim=(1.5, table.n_visible.max() + 0.5))
 
@@ -183,9 +192,23 @@ def hidden_count(table: DataFrame) -> Figure:
     spare.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     for name, penalty in [("AIC", 2 * n_visible), ("BIC", n_visible * np.log(n_rows))]:
         gain.axhline(penalty, color=BLACK, linewidth=0.6)
-        gain.text(0.02, penalty, name, va="bottom", size=7, transform=gain.get_yaxis_transform())
+        gain.text(
+            0.02,
+            penalty,
+            name,
+            va="bottom",
+            size=text_size(7),
+            transform=gain.get_yaxis_transform(),
+        )
         spare.axvline(penalty, color=BLACK, linewidth=0.6)
-        spare.text(penalty, 1, f" {name}", va="top", size=7, transform=spare.get_xaxis_transform())
+        spare.text(
+            penalty,
+            1,
+            f" {name}",
+            va="top",
+            size=text_size(7),
+            transform=spare.get_xaxis_transform(),
+        )
 
     chains, strengths = table[table.sampler == "metropolis"], (table.g.min(), table.g.max())
     groups = [table[table.sampler == "exact"], *(chains[chains.g == g] for g in strengths)]

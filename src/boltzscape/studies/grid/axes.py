@@ -27,6 +27,13 @@ FIT_AXES = [
     "optimisers",
     "monte_carlo_samples",
 ]
+# The settings that the data depend on, and those that the fits depend on besides.
+DATA_KEYS = [*DATA_AXES, "teachers", "burn_in", "count_hidden"]
+FIT_KEYS = [
+    *FIT_AXES,
+    *["restarts", "clamp_values", "recorded_teachers", "monte_carlo_steps", "newton_steps"],
+    *["rate", "max_steps", "tolerance", "check_every", "lag"],
+]
 
 
 class Source(NamedTuple):

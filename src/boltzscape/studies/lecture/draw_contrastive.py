@@ -20,6 +20,7 @@ from boltzscape.style import (
     VERMILION,
     letter,
     panels,
+    text_size,
 )
 
 _RULES: dict[str, dict[str, Any]] = {
@@ -41,7 +42,16 @@ def _finals(ax: Axes, runs: pd.DataFrame) -> None:
         ax.plot(final, y + np.linspace(-0.2, 0.2, len(final)), "o", color=line["color"], ms=2.5)
     for x, name in [(_BEST_PUBLISHED, "best published"), (runs.bound.iloc[0], "bound")]:
         ax.axvline(x, **REFERENCE)
-        ax.text(x - 0.2, -0.3, name, rotation=90, ha="right", va="bottom", color=GREY, fontsize=7)
+        ax.text(
+            x - 0.2,
+            -0.3,
+            name,
+            rotation=90,
+            ha="right",
+            va="bottom",
+            color=GREY,
+            fontsize=text_size(7),
+        )
     ax.set_yticks(range(len(_RULES)), [line["label"] for line in _RULES.values()])
     ax.set(xlabel=_SUMMED)
 

@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from boltzscape.style import EXACT, REFERENCE, band, letter, ordered_colours, panels
+from boltzscape.style import EXACT, REFERENCE, band, letter, ordered_colours, panels, text_size
 
 _SHOWN = 5  # Cues drawn at each level of corruption.
 
@@ -25,7 +25,7 @@ def draw(paths: pd.DataFrame, probes: pd.DataFrame, theory: pd.DataFrame) -> Fig
         band(capacity, table, "load", "overlap", "mean", color=colour, label=f"$N$ = {n:,}")
     limit = theory.load.iloc[-1]
     capacity.plot([*theory.load, limit], [*theory.overlap, 0], label=r"$N \to \infty$", **EXACT)
-    capacity.text(limit, 0.03, f" {limit:.3f}", fontsize=7)
+    capacity.text(limit, 0.03, f" {limit:.3f}", fontsize=text_size(7))
     capacity.set(xlabel=r"Load $\alpha$ (patterns per unit)", ylabel="Final overlap $m$")
     capacity.set(xlim=(probes.load.min(), probes.load.max()), ylim=(0, 1.03))
     capacity.legend(loc="lower left", handlelength=1.2, labelspacing=0.3)

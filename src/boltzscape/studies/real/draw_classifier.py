@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from boltzscape.studies.draw_networks import GAP, STARTS, epoch_axes, mosaic
-from boltzscape.style import REFERENCE, YELLOW, letter, panels
+from boltzscape.style import REFERENCE, YELLOW, letter, panels, text_size
 
 _SIDE, _COLUMNS = 28, 8
 _PUBLISHED = 1.2
@@ -31,8 +31,10 @@ def draw(table: pd.DataFrame) -> Figure:
     mosaic(images, strips, _SIDE, cmap="gray", vmin=0, vmax=1)
     for k, (label, guess) in enumerate(zip(first.labels, first.guesses, strict=True)):
         y, x = (_SIDE + GAP) * np.array(divmod(k, _COLUMNS))
-        images.text(x, y, str(label), color="white", fontsize=6, va="top")
-        images.text(x + _SIDE - 1, y, str(guess), color=YELLOW, fontsize=6, va="top", ha="right")
+        images.text(x, y, str(label), color="white", fontsize=text_size(6), va="top")
+        images.text(
+            x + _SIDE - 1, y, str(guess), color=YELLOW, fontsize=text_size(6), va="top", ha="right"
+        )
     shown = f"First {len(first.labels)} of {first.n_wrong} mistakes (label left, guess right)"
     letter([errors, images], "With and without pretraining", shown)
     return figure

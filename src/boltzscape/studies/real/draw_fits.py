@@ -26,7 +26,7 @@ def draw(*tables: pd.DataFrame) -> Figure:
         model = f"RBM {fit.n_visible}×{fit.n_hidden}" if fit.n_hidden else f"Ising {fit.n_visible}"
         gain = f"{fit.test_log_likelihood:.2f} ({fit.independent_log_likelihood:.2f})"
         lines = [ax.get_title("left"), model, gain.replace("-", "−"), fit.verdict]
-        ax.set_title("\n".join(lines), fontsize=7)
+        ax.set_title("\n".join(lines), fontsize=style.text_size(7))
     axes[1, 0].set_ylabel("Correlation, model")
     axes[2, 0].set_ylabel("Share of rows")
     axes[2, -1].legend(handlelength=1, loc="lower center", borderaxespad=0)

@@ -27,6 +27,7 @@ from boltzscape.style import (
     band,
     letter,
     panels,
+    text_size,
 )
 
 Run = tuple[DataFrame, dict[str, Any]]  # A path, and its line's style.
@@ -159,7 +160,9 @@ def monte_carlo(
         )
     _four_panels(top, runs, fits.J_true.iloc[0])
     top[0, 0].legend()
-    upper.suptitle("(a) Exact and Monte Carlo learning", x=0.01, ha="left", size=8, weight="bold")
+    upper.suptitle(
+        "(a) Exact and Monte Carlo learning", x=0.01, ha="left", size=text_size(8), weight="bold"
+    )
 
     lengths = series(most_data(noisy_paths), "monte_carlo_samples", "M")
     runs = [(path, style | {"marker": "", "linewidth": 0.6}) for path, style in lengths]
@@ -181,7 +184,9 @@ def monte_carlo(
     )
     for line in legend.get_lines():
         line.set_linewidth(1.5)
-    lower.suptitle("(b) The number of samples per step", x=0.01, ha="left", size=8, weight="bold")
+    lower.suptitle(
+        "(b) The number of samples per step", x=0.01, ha="left", size=text_size(8), weight="bold"
+    )
     return figure
 
 

@@ -20,6 +20,7 @@ from boltzscape.style import (
     VERMILION,
     letter,
     panels,
+    text_size,
 )
 
 VISIBLE, HIDDEN = "#F7D3B8", "#C4E3F5"
@@ -53,9 +54,16 @@ def neuron() -> Figure:
         )
     _node(cell, (2.6, 0), r"$\Sigma\,w_is_i$", VISIBLE, 0.55)
     _arrow(cell, (3.15, 0), (5.4, 0))
-    cell.text(4.3, 0.15, "a spike, if the sum\npasses threshold", ha="center", va="bottom", size=7)
-    cell.text(2.1, -1.3, "excitatory", color=VERMILION, size=7)
-    cell.text(2.1, -1.65, "inhibitory", color=BLUE, size=7)
+    cell.text(
+        4.3,
+        0.15,
+        "a spike, if the sum\npasses threshold",
+        ha="center",
+        va="bottom",
+        size=text_size(7),
+    )
+    cell.text(2.1, -1.3, "excitatory", color=VERMILION, size=text_size(7))
+    cell.text(2.1, -1.65, "inhibitory", color=BLUE, size=text_size(7))
 
     time, arrivals = np.linspace(0, 50, 1001), {5: 7, 14: -5, 24: 7, 27: 7, 30: 7}
     lags = [(np.maximum(time - at, 0) / 3, size) for at, size in arrivals.items()]
@@ -66,10 +74,10 @@ def neuron() -> Figure:
         time, np.where(after < 0, potential, spike - 6 * after * np.exp(-abs(after) / 3)), BLACK
     )
     trace.axhline(-55, **REFERENCE)
-    trace.text(0, -53, "threshold", color=GREY, size=7)
+    trace.text(0, -53, "threshold", color=GREY, size=text_size(7))
     for at, size in arrivals.items():
         trace.plot(at, -86, "^" if size > 0 else "v", color=VERMILION if size > 0 else BLUE)
-    trace.text(32, -86, "inputs", va="center", size=7)
+    trace.text(32, -86, "inputs", va="center", size=text_size(7))
     trace.set(xlabel="Time (ms)", ylabel="Membrane potential (mV)")
     letter([cell, trace], "Weighted inputs", "Summation and a spike (schematic)")
     return figure
@@ -159,7 +167,7 @@ def _flow_chart(steps: list[str], tests: set[int], height: float) -> tuple[Figur
                 patchB=boxes[-1].get_bbox_patch(),
             )
         if k - 1 in tests:
-            ax.text(0.03, 0.52 - k, "yes", size=7, va="center")
+            ax.text(0.03, 0.52 - k, "yes", size=text_size(7), va="center")
     return figure, ax, boxes
 
 
@@ -167,7 +175,7 @@ def _detour(ax: Axes, boxes: list[Any], start: int, end: int, x: float) -> None:
     """The "no" branch, round the side at x."""
     ax.plot([0, x, x], [-start, -start, -end], color=BLACK, linewidth=0.9)
     _arrow(ax, (x, -end), (0, -end), patchB=boxes[end].get_bbox_patch())
-    ax.text(0.92 * x, 0.06 - start, "no", size=7, ha="center")
+    ax.text(0.92 * x, 0.06 - start, "no", size=text_size(7), ha="center")
 
 
 def metropolis_chart() -> Figure:

@@ -19,7 +19,7 @@ from boltzscape.studies.draw_marks import (
     symlog,
     symlog_histogram,
 )
-from boltzscape.style import BLACK, BLUE, GREY, VERMILION, band, letter, panels
+from boltzscape.style import BLACK, BLUE, GREY, VERMILION, band, letter, panels, text_size
 
 CORE = (
     1e-4  # Signed logarithmic axes are linear within this, about what the stopping rule resolves.
@@ -56,9 +56,9 @@ def single_spectra(spectra: DataFrame) -> Figure:
         for replicate, ax in enumerate(block):
             if (rows.replicate == replicate).any():
                 _histograms(ax, rows[rows.replicate == replicate], "eigenvalues", every=5)
-                ax.set_title(f"{label}, teacher {replicate + 1}", size=7)
-    figure.supxlabel(EIGENVALUE, size=8)
-    figure.supylabel("Share of eigenvalues", size=8)
+                ax.set_title(f"{label}, teacher {replicate + 1}", size=text_size(7))
+    figure.supxlabel(EIGENVALUE, size=text_size(8))
+    figure.supylabel("Share of eigenvalues", size=text_size(8))
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
     return figure
 
@@ -121,7 +121,7 @@ def spectra_by_radius(spheres: DataFrame) -> Figure:
         column[-1].set_xlabel(EIGENVALUE)
     for ax, radius in zip(axes[:, -1], radii, strict=True):
         ax.text(1.02, 0.5, f"$r = {power(radius)}$", transform=ax.transAxes, va="center")
-    figure.supylabel("Share of eigenvalues", size=8)
+    figure.supylabel("Share of eigenvalues", size=text_size(8))
     return figure
 
 

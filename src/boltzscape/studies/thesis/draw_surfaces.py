@@ -21,6 +21,7 @@ from boltzscape.style import (
     letter,
     ordered_colours,
     panels,
+    text_size,
 )
 
 _STAR: dict[str, Any] = {
@@ -116,7 +117,7 @@ def _slices(slices: DataFrame, plane: int) -> Figure:
             0.05,
             f"max ${row['values'].max():.4f}$",
             transform=ax.transAxes,
-            size=7,
+            size=text_size(7),
             bbox=frame,
         )
         ax.label_outer()

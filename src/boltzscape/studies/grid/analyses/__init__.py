@@ -1,1 +1,1 @@
-"""Analyses that any experiment can ask for; workflow/catalogue/analyses.yaml lists them."""
+"""Analyses that any experiment can ask for; workflow/rules/analyses.smk lists them."""

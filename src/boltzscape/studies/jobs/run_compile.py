@@ -1,17 +1,15 @@
 """The job that compiles a group of kernels, so that the first wave of jobs need not each do so."""
 
 from boltzscape.models.machine import Machine
-from boltzscape.pipeline.job import Job
+from boltzscape.studies.jobs.job import Job
 
 
 def sampling(job: Job) -> None:
     """`job.code` is `sample_counts`."""
     job.code(Machine.random(2, 1), 1, "metropolis")
-    job.outputs[0].touch()
 
 
 def learning(job: Job) -> None:
     """`job.code` is `learn`."""
     for optimiser in ("ascent", "newton"):
         job.code(Machine.random(2, 1), [[1, 1]], optimiser, max_steps=1)
-    job.outputs[0].touch()

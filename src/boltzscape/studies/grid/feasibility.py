@@ -3,7 +3,7 @@
 Each function yields messages about one experiment's settings, which start with the key at fault.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from boltzscape.errors import TooLargeError
@@ -71,8 +71,8 @@ def _impossible_shapes(settings: Settings, source: Source, fits: list[Attempt]) 
                 yield f"slices.planes: {plane} lies outside the student's J."
 
 
-def unmet(settings: Settings, analysis: str, needs: list[str]) -> Iterator[str]:
-    """What an analysis lacks. `needs` comes from its entry in the catalogue."""
+def unmet(settings: Settings, analysis: str, needs: Sequence[str]) -> Iterator[str]:
+    """What an analysis lacks. `needs` comes from its rule."""
     if "settings" in needs and analysis not in settings:
         yield f"{analysis} is missing; that analysis needs settings of its own."
     if "finite_data" in needs and POPULATION in settings["samplers"]:
@@ -93,7 +93,9 @@ def unmet(settings: Settings, analysis: str, needs: list[str]) -> Iterator[str]:
             yield f"count_hidden must be true for {analysis}, with at most {MAX_LISTED} units."
 
 
-def misread(settings: Settings, reader: str, shows: list[str], needs: Settings) -> Iterator[str]:
+def misread(
+    settings: Settings, reader: str, shows: Sequence[str], needs: Settings
+) -> Iterator[str]:
     """What a figure or a table of verdicts would pool without saying so, or find empty."""
     for axis in DATA_AXES + FIT_AXES:
         if len(settings[axis]) > 1 and axis not in shows:

@@ -4,7 +4,7 @@ import csv
 import io
 from typing import Any
 
-from boltzscape.pipeline.job import Job
+from boltzscape.studies.jobs.job import Job
 
 
 def _word(key: str, value: Any) -> str:
@@ -23,8 +23,8 @@ def _word(key: str, value: Any) -> str:
 
 
 def fit(job: Job) -> None:
-    options = [_word(key, value) for key, value in job.about["options"].items()]
-    data, folder = job.about["data"], job.outputs[0].parent
+    options = [_word(key, value) for key, value in job.recipe["options"].items()]
+    data, folder = job.recipe["data"], job.outputs[0].parent
     words = ["fit", f"--out={folder}", "--overwrite", "--progress", *options, "--", data]
     if status := job.code(words):
         raise SystemExit(status)

@@ -4,9 +4,9 @@ import pandas as pd
 import pyarrow as pa
 
 from boltzscape.io.atomic import atomic
-from boltzscape.io.tables import provenance, read_table, write_table
-from boltzscape.pipeline.job import Job
+from boltzscape.io.tables import origin, provenance, read_table, write_table
 from boltzscape.studies.claim import NOT_REPRODUCED, PARTLY, REPRODUCED, judge_all
+from boltzscape.studies.jobs.job import Job
 
 _NOTE = "Brackets hold 95% intervals. Each rule follows the wording of its source, not the result."
 
@@ -44,7 +44,8 @@ def verdicts(job: Job) -> None:
     tables = {name: read_table(path).to_pandas() for name, path in job.tables.items()}
     judged = judge_all(job.code.CLAIMS, tables)
     settings = {name: provenance(path)["settings"] for name, path in job.tables.items()}
-    write_table(table, pa.Table.from_pandas(judged, preserve_index=False), settings, job.seed)
+    record = origin(settings, job.recipe["seed"])
+    write_table(table, pa.Table.from_pandas(judged, preserve_index=False), record)
     for path, render in [(markdown, _markdown), (html, _html)]:
         with atomic(path) as scratch:
-            scratch.write_text(render(job.about["title"], judged), encoding="utf-8")
+            scratch.write_text(render(job.recipe["title"], judged), encoding="utf-8")

@@ -1,0 +1,217 @@
+# Studies of published data. None of it ships with the package; this is where it comes from.
+NLTCS = (
+    "NLTCS is in the GitHub repository UCLA-StarAI/Density-Estimation-Datasets (Lowd and Davis "
+    "2010)."
+)
+MUSHROOMS = (
+    "The mushrooms data is in the GitHub repository UCLA-StarAI/Density-Estimation-Datasets "
+    "(Larochelle and Murray 2011)."
+)
+SCOTUS = (
+    "The Supreme Court votes (Spaeth et al.; Lee, Broedersz and Bialek 2015) are in the GitHub "
+    "repository clelidm/MinCompSpin_Greedy, as 895 rows of nine digits."
+)
+RETINA = (
+    "The salamander retina recording is published under CC0 by Marre, Tkačik, Amodei, Schneidman,"
+    " Bialek and Berry, as a MATLAB file with the variable bint (297 repeats × 160 cells × 953 "
+    "bins)."
+)
+MNIST = (
+    "MNIST is by LeCun, Cortes and Burges. The file is the one that Keras downloads, with the "
+    "uint8 arrays x_train, y_train, x_test and y_test."
+)
+FACES = (
+    "The Olivetti faces are from AT&T Laboratories Cambridge, as a MATLAB file with the variable "
+    "faces (4096 × 400)."
+)
+
+
+use rule study as mnist_autoencoder with:
+    """A deep autoencoder on MNIST's digits, beside PCA."""
+    input:
+        outside("mnist.npz", MNIST),
+    output:
+        table_files("studies/mnist_autoencoder"),
+    log:
+        log_file("studies/mnist_autoencoder"),
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(12),
+    params:
+        recipe=computing("real.autoencoder:on_digits", config["studies"]["mnist_autoencoder"]),
+
+
+use rule study as faces_autoencoder with:
+    """A deep autoencoder on faces, beside PCA."""
+    input:
+        outside("olivettifaces.mat", FACES),
+    output:
+        table_files("studies/faces_autoencoder"),
+    log:
+        log_file("studies/faces_autoencoder"),
+    resources:
+        mem_mb=per_attempt(1500),
+        runtime=per_attempt(10),
+    params:
+        recipe=computing("real.autoencoder:on_faces", config["studies"]["faces_autoencoder"]),
+
+
+use rule figure as real_autoencoder with:
+    """Digits and faces through a narrow code."""
+    input:
+        table("studies/mnist_autoencoder"),
+        table("studies/faces_autoencoder"),
+    output:
+        figure_files("real_autoencoder"),
+    log:
+        figure_log("real_autoencoder"),
+    params:
+        recipe=drawing(
+            "real.draw_autoencoder:draw",
+            """Pretrained autoencoders, fine-tuned with Adam and a cosine decay, one run each. (a)
+            MNIST, 784-{{ sizes|join("-") }}: the first test image of each digit and its
+            reconstructions, with the mean squared error per test image at the right. Fine-tuning
+            moves the training images by small random shifts; the linear codes see them unmoved.
+            (c) Turned and scaled crops of the Olivetti faces,
+            625-{{ faces_autoencoder.sizes|join("-") }} with Gaussian visible units, trained on 30
+            people and tested on 10 others. (b, d) The autoencoder's error on the first
+            {{ [n_test, 2000]|min }} test images during fine-tuning.""",
+        ),
+
+
+use rule study as mnist_classifier with:
+    """A deep classifier of digits, with and without pretraining."""
+    input:
+        outside("mnist.npz", MNIST),
+    output:
+        table_files("studies/mnist_classifier"),
+    log:
+        log_file("studies/mnist_classifier"),
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(15),
+    params:
+        recipe=computing("real.classifier:on_digits", config["studies"]["mnist_classifier"]),
+
+
+use rule figure as real_classifier with:
+    """A deep classifier of digits."""
+    input:
+        table("studies/mnist_classifier"),
+    output:
+        figure_files("real_classifier"),
+    log:
+        figure_log("real_classifier"),
+    params:
+        recipe=drawing(
+            "real.draw_classifier:draw",
+            """A 784-{{ sizes|join("-") }}-10 network of logistic units on MNIST, fine-tuned with
+            Adam and a cosine decay, on randomly shifted images with some pixels dropped. (a) Test
+            error from pretrained and from random weights, one run each. The bars at the last epoch
+            are 95% Wilson intervals for the finite test set. (b) The pretrained network's first
+            mistakes.""",
+        ),
+
+
+use rule study as nltcs_fit with:
+    """An exact fit to the NLTCS survey."""
+    input:
+        outside("nltcs.train.data", NLTCS),
+        outside("nltcs.test.data", NLTCS),
+    output:
+        table_files("studies/nltcs_fit"),
+    log:
+        log_file("studies/nltcs_fit"),
+    threads: 2
+    params:
+        recipe=computing("real.fits:nltcs", config["studies"]["nltcs_fit"]),
+
+
+use rule study as mushrooms_fit with:
+    """An exact fit to the mushrooms."""
+    input:
+        outside("mushrooms.train.data", MUSHROOMS),
+        outside("mushrooms.test.data", MUSHROOMS),
+    output:
+        table_files("studies/mushrooms_fit"),
+    log:
+        log_file("studies/mushrooms_fit"),
+    threads: 2
+    resources:
+        mem_mb=per_attempt(1200),
+        runtime=per_attempt(8),
+    params:
+        recipe=computing("real.fits:mushrooms", config["studies"]["mushrooms_fit"]),
+
+
+use rule study as mnist_fit with:
+    """An exact fit to MNIST's digits."""
+    input:
+        outside("mnist.npz", MNIST),
+    output:
+        table_files("studies/mnist_fit"),
+    log:
+        log_file("studies/mnist_fit"),
+    threads: 2
+    resources:
+        mem_mb=per_attempt(1500),
+        runtime=per_attempt(8),
+    params:
+        recipe=computing("real.fits:mnist", config["studies"]["mnist_fit"]),
+
+
+use rule study as retina_fit with:
+    """An exact fit to the retina recording."""
+    input:
+        outside("retina.mat", RETINA),
+    output:
+        table_files("studies/retina_fit"),
+    log:
+        log_file("studies/retina_fit"),
+    threads: 2
+    resources:
+        mem_mb=per_attempt(1500),
+        runtime=per_attempt(6),
+    params:
+        recipe=computing("real.fits:retina", config["studies"]["retina_fit"]),
+
+
+use rule study as supreme_court_fit with:
+    """An exact fit to the Supreme Court's votes."""
+    input:
+        outside("scotus.dat", SCOTUS),
+    output:
+        table_files("studies/supreme_court_fit"),
+    log:
+        log_file("studies/supreme_court_fit"),
+    threads: 2
+    params:
+        recipe=computing("real.fits:supreme_court", config["studies"]["supreme_court_fit"]),
+
+
+use rule figure as real_fits with:
+    """Exact fits to five real data sets."""
+    input:
+        table("studies/nltcs_fit"),
+        table("studies/mushrooms_fit"),
+        table("studies/mnist_fit"),
+        table("studies/retina_fit"),
+        table("studies/supreme_court_fit"),
+    output:
+        figure_files("real_fits"),
+    log:
+        figure_log("real_fits"),
+    params:
+        recipe=drawing(
+            "real.draw_fits:draw",
+            """One call of fit for each data set, with default settings but for the model's size.
+            Each heading gives the exact test log-likelihood in nats per row, that of independent
+            units in brackets, and the verdict. The Supreme Court's model has the penalty
+            {{ supreme_court_fit.penalty }}, and is scored on the votes that it was fitted to. Top:
+            the couplings in ±1 coding, with colours saturating at the 99th percentile of their
+            size. Middle: each pair's correlation in the model against the test rows (20,000 random
+            pairs for MNIST); the dotted line is agreement. Bottom: the distribution of the number
+            of active units. Every mushroom has the same number, which an RBM can only approach.
+            The models' statistics are exact up to 16 visible units, and from exact draws past
+            that.""",
+        ),

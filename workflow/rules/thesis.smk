@@ -1,0 +1,714 @@
+# The thesis, figure by figure, and the verdicts on its claims.
+
+
+use rule figure as fig_1_1 with:
+    """A neuron sums its inputs and fires."""
+    output:
+        figure_files("fig_1_1"),
+    log:
+        figure_log("fig_1_1"),
+    params:
+        recipe=drawing(
+            "thesis.draw_diagrams:neuron",
+            """(a) Synapses weight the activity of other cells. (b) Inputs that arrive close
+            together add up past the threshold and cause a spike. A spin keeps only whether a spike
+            fell in a time bin.""",
+        ),
+
+
+use rule figure as fig_1_2 with:
+    """An Ising network."""
+    output:
+        figure_files("fig_1_2"),
+    log:
+        figure_log("fig_1_2"),
+    params:
+        recipe=drawing(
+            "thesis.draw_diagrams:ising_network",
+            "Every spin is observed, and each pair has one symmetric coupling.",
+        ),
+
+
+use rule figure as fig_1_3 with:
+    """The three blocks of a Boltzmann machine."""
+    output:
+        figure_files("fig_1_3"),
+    log:
+        figure_log("fig_1_3"),
+    params:
+        recipe=drawing(
+            "thesis.draw_diagrams:boltzmann_machine",
+            "A full machine has J, W and K. An sRBM drops K, and an RBM keeps J alone.",
+        ),
+
+
+use rule figure as fig_1_4 with:
+    """Hidden units have no labels."""
+    output:
+        figure_files("fig_1_4"),
+    log:
+        figure_log("fig_1_4"),
+    params:
+        recipe=drawing(
+            "thesis.draw_diagrams:permutations",
+            """Line widths stand for weights. When two hidden units trade places along with their
+            weights, the visible units cannot tell. Nor can they when one unit's weights all change
+            sign.""",
+        ),
+
+
+use rule figure as fig_2_1 with:
+    """The Metropolis chain."""
+    output:
+        figure_files("fig_2_1"),
+    log:
+        figure_log("fig_2_1"),
+    params:
+        recipe=drawing(
+            "thesis.draw_diagrams:metropolis_chart",
+            """Every proposal gives a row, accepted or not, so neighbouring rows differ in one spin
+            at most.""",
+        ),
+
+
+use rule figure as fig_2_2 with:
+    """Learning by gradient ascent."""
+    output:
+        figure_files("fig_2_2"),
+    log:
+        figure_log("fig_2_2"),
+    params:
+        recipe=drawing(
+            "thesis.draw_diagrams:learning_chart",
+            "The difference between the two averages is the gradient of the mean log-likelihood.",
+        ),
+
+
+use rule figure as fig_2_3 with:
+    """The chain reaches the Boltzmann distribution."""
+    input:
+        table("frequencies/sampling_error"),
+        keeping_apart("fig_2_3", "sampling_error", "n_samples"),
+    output:
+        figure_files("fig_2_3"),
+    log:
+        figure_log("fig_2_3"),
+    params:
+        recipe=drawing(
+            "thesis.draw_algorithms:sampling_error",
+            """(a, b) State frequencies of one {{ networks }} {{ architectures[0] }}, in
+            truth-table order, beside the exact probabilities. (c) Their RMS error: median and
+            quartiles over {{ teachers }} teachers.""",
+        ),
+
+
+use rule figure as fig_2_4 with:
+    """Learning from several starts."""
+    input:
+        table("paths/learning_curves"),
+        table("fits/learning_curves"),
+        keeping_apart("fig_2_4", "learning_curves", "starts", recorded_teachers=1),
+    output:
+        figure_files("fig_2_4"),
+    log:
+        figure_log("fig_2_4"),
+    params:
+        recipe=drawing(
+            "thesis.draw_algorithms:learning_curves",
+            """One {{ networks }} teacher, D = {{ n_samples }}. (a, b) Likelihood and error by
+            step. (c) The final weights against the teacher's. (d) Each path from its start (open)
+            to its end (filled), with the teacher as a star. Every path is relabelled to match the
+            teacher at its end.""",
+        ),
+
+
+use rule figure as fig_2_5 with:
+    """An sRBM's weights are hard to pin down."""
+    input:
+        table("fits/semi_restricted"),
+        keeping_apart(
+            "fig_2_5",
+            "semi_restricted",
+            "n_samples",
+            "starts",
+            starts=["teacher", "random"],
+            architectures=["srbm"],
+        ),
+    output:
+        figure_files("fig_2_5"),
+    log:
+        figure_log("fig_2_5"),
+    params:
+        recipe=drawing(
+            "thesis.draw_algorithms:semi_restricted",
+            """{{ teachers }} teachers of {{ networks }}. (a, b) Median error and quartiles. (c, d)
+            What the two starts give at D = {{ n_samples|max }}, over all teachers. (e) The first
+            teacher's weights at that size. (f) The two errors of every fit.
+            {{ (tables[0].status == "step_limit").sum() }} of the {{ tables[0]|length }} runs stop
+            at the step limit.""",
+            remark="""Some runs still oscillate at the limit, and the true start's advantage is
+            partly that it has not moved far.""",
+        ),
+
+
+use rule figure as fig_2_6 with:
+    """Learning with sampled averages."""
+    input:
+        table("paths/monte_carlo_paths"),
+        table("fits/monte_carlo_paths"),
+        table("paths/monte_carlo_noise"),
+        table("fits/monte_carlo_noise"),
+        table("jitter/monte_carlo_noise"),
+        keeping_apart(
+            "fig_2_6",
+            "monte_carlo_paths",
+            "n_samples",
+            "starts",
+            "monte_carlo_samples",
+            recorded_teachers=1,
+        ),
+        keeping_apart(
+            "fig_2_6",
+            "monte_carlo_noise",
+            "n_samples",
+            "starts",
+            "monte_carlo_samples",
+            recorded_teachers=1,
+        ),
+    output:
+        figure_files("fig_2_6"),
+    log:
+        figure_log("fig_2_6"),
+    params:
+        recipe=drawing(
+            "thesis.draw_algorithms:monte_carlo",
+            """The star is the teacher. (a) As in figure 2.4, for a {{ networks }} teacher, with
+            exact averages and with {{ monte_carlo_samples|select|list }} Metropolis samples a
+            step. (b) Paths of a {{ monte_carlo_noise.networks }} network at D =
+            {{ monte_carlo_noise.n_samples|max }} for M samples a step, and the weights' standard
+            deviation over the second half of {{ monte_carlo_noise.monte_carlo_steps }} steps
+            (median and quartiles over {{ tables[4].replicate.nunique() }} teachers).""",
+        ),
+
+
+use rule figure as fig_3_1 with:
+    """Error against data size."""
+    input:
+        table("fits/data_size"),
+        keeping_apart("fig_3_1", "data_size", "networks", "n_samples"),
+    output:
+        figure_files("fig_3_1"),
+    log:
+        figure_log("fig_3_1"),
+    params:
+        recipe=drawing(
+            "thesis.draw_precision:data_size",
+            """{{ teachers }} teachers of {{ networks[0] }}, from the {{ starts }} start. (a)
+            Median and quartiles, beside the mean error of a matched random guess. (b) The inferred
+            weights over the teachers' density; the outer bins hold everything beyond them.""",
+        ),
+
+
+use rule figure as fig_3_2 with:
+    """Error against noise in the start."""
+    input:
+        table("fits/start_noise"),
+        keeping_apart(
+            "fig_3_2",
+            "start_noise",
+            "networks",
+            "g",
+            "n_samples",
+            "starts",
+            "noise",
+            starts=["noisy"],
+        ),
+    output:
+        figure_files("fig_3_2"),
+    log:
+        figure_log("fig_3_2"),
+    params:
+        recipe=drawing(
+            "thesis.draw_precision:start_noise",
+            """Learning starts at the teacher plus normal noise on every weight. Median and
+            quartiles over {{ teachers }} teachers, including the runs that reach the step
+            limit.""",
+        ),
+
+
+use rule figure as fig_3_3 with:
+    """Error against coupling strength."""
+    input:
+        table("continued/coupling_strength"),
+        keeping_apart("fig_3_3", "coupling_strength", "g", "n_samples"),
+    output:
+        figure_files("fig_3_3"),
+    log:
+        figure_log("fig_3_3"),
+    params:
+        recipe=drawing(
+            "thesis.draw_precision:coupling_strength",
+            """Median and quartiles over {{ teachers }} teachers of {{ networks }}, from the
+            {{ starts }} start: (a) as it is, (b) over g, and (c) over √g. (d) The runs that still
+            oscillate at rate {{ rate }} when they reach the step limit. Dashed lines give the
+            median after those runs take {{ continued.steps }} more steps at rate
+            {{ continued.rate }}.""",
+            remark="""The fall past g = 10 is no real gain: there the surface is so flat that runs
+            stay near their true start.""",
+        ),
+
+
+use rule figure as fig_3_4 with:
+    """The width of the peak."""
+    input:
+        table("sphere_likelihood/peak_width"),
+        keeping_apart("fig_3_4", "peak_width", "networks", "g"),
+    output:
+        figure_files("fig_3_4"),
+    log:
+        figure_log("fig_3_4"),
+    params:
+        recipe=drawing(
+            "thesis.draw_surfaces:peak_width",
+            """The mean (lines) and best (stars) likelihood of {{ sphere_likelihood.points }}
+            random points at each distance from a fit, (a) as it is and (b) below the fit's, on an
+            axis that is linear under 10⁻⁸. Medians and quartiles over {{ teachers }} teachers.""",
+            remark="""The three weakest couplings coincide. At g = 100 the best point is within
+            10⁻⁵ of the fit at every distance.""",
+        ),
+
+
+use rule figure as fig_3_5 with:
+    """Error against network size."""
+    input:
+        table("fits/visible_count"),
+        table("fits/hidden_count"),
+        keeping_apart(
+            "fig_3_5", "visible_count", "networks", "n_samples", "starts", starts=["teacher"]
+        ),
+        keeping_apart("fig_3_5", "hidden_count", "networks", "n_samples"),
+    output:
+        figure_files("fig_3_5"),
+    log:
+        figure_log("fig_3_5"),
+    params:
+        recipe=drawing(
+            "thesis.draw_precision:network_size",
+            """Medians, with quartiles for the true start. (a) More visible units, over
+            {{ teachers }} teachers. (b) More hidden units, over {{ hidden_count.teachers }}
+            teachers, beside the mean error of a matched random guess.""",
+        ),
+
+
+use rule figure as fig_3_6 with:
+    """The whole surface of a 2×1 RBM."""
+    input:
+        table("slices/smallest_rbm"),
+        table("solutions/smallest_rbm"),
+        keeping_apart("fig_3_6", "smallest_rbm"),
+    output:
+        figure_files("fig_3_6"),
+    log:
+        figure_log("fig_3_6"),
+    params:
+        recipe=drawing(
+            "thesis.draw_surfaces:smallest_rbm",
+            """The data fixes only the product of the two tanh, so the maxima form two curves.
+            Colours and contours are finer near the top.""",
+        ),
+
+
+use rule figure as fig_3_7 with:
+    """Slices through the likelihood surface."""
+    input:
+        table("slices/surface_slices"),
+        keeping_apart("fig_3_7", "surface_slices"),
+    output:
+        figure_files("fig_3_7"),
+    log:
+        figure_log("fig_3_7"),
+    params:
+        recipe=drawing(
+            "thesis.draw_surfaces:first_slices",
+            """Two weights of a network of {{ networks }} vary while the others stay at their true,
+            inferred or random values. Stars mark the true and the inferred pair, and crosses the
+            highest grid point, whose value is printed.""",
+        ),
+
+
+use rule figure as fig_3_8 with:
+    """Hessian eigenvalues at three points."""
+    input:
+        table("curvature/spectra"),
+        keeping_apart("fig_3_8", "spectra", "networks"),
+    output:
+        figure_files("fig_3_8"),
+    log:
+        figure_log("fig_3_8"),
+    params:
+        recipe=drawing(
+            "thesis.draw_spectra:spectra_at_points",
+            """{{ teachers }} teachers of {{ networks[0] }} at D = {{ n_samples }}. Eigenvalues are
+            per sample, in bins of half a decade. The shaded core, within ±10⁻⁴, is linear and is
+            one bin.""",
+        ),
+
+
+use rule figure as fig_3_9 with:
+    """Eigenvalues against distance from a fit."""
+    input:
+        table("sphere_curvature/concave_region"),
+        keeping_apart("fig_3_9", "concave_region", "networks"),
+    output:
+        figure_files("fig_3_9"),
+    log:
+        figure_log("fig_3_9"),
+    params:
+        recipe=drawing(
+            "thesis.draw_spectra:concave_region",
+            """Summaries of the spectra at {{ sphere_curvature.points }} points on each sphere, as
+            medians and quartiles over {{ teachers }} teachers. The axis is linear within ±10⁻⁴
+            (shaded).""",
+        ),
+
+
+use rule figure as fig_3_10 with:
+    """The largest eigenvalue against coupling strength."""
+    input:
+        table("curvature/coupling_strength"),
+        keeping_apart("fig_3_10", "coupling_strength", "g", "n_samples"),
+    output:
+        figure_files("fig_3_10"),
+    log:
+        figure_log("fig_3_10"),
+    params:
+        recipe=drawing(
+            "thesis.draw_spectra:largest_against_strength",
+            """The runs of figure 3.3, at the inferred (solid) and true (dashed) weights. (a)
+            Means. (b) Medians and quartiles, on an axis that is linear within ±10⁻⁴ (shaded).""",
+            remark="A few unfinished runs lift the means near g = 10.",
+        ),
+
+
+use rule figure as fig_3_11 with:
+    """Positive curvature at the teacher."""
+    input:
+        table("teacher_curvature/teacher_spectra"),
+        keeping_apart("fig_3_11", "teacher_spectra", "networks", "n_samples"),
+    output:
+        figure_files("fig_3_11"),
+    log:
+        figure_log("fig_3_11"),
+    params:
+        recipe=drawing(
+            "thesis.draw_spectra:positive_eigenvalues",
+            """{{ tables[0].n_visible.unique().tolist() }} visible units; means and quartiles over
+            {{ teachers }} teachers. Each data set is a prefix of one chain. The axis of (b) is
+            linear below 10⁻⁶.""",
+        ),
+
+
+use rule figure as fig_3_12 with:
+    """Clamping one weight, then releasing it."""
+    input:
+        table("fits/clamped"),
+        keeping_apart("fig_3_12", "clamped", "clamp_values", clamp_values=1),
+    output:
+        figure_files("fig_3_12"),
+    log:
+        figure_log("fig_3_12"),
+    params:
+        recipe=drawing(
+            "thesis.draw_surfaces:clamped",
+            """One {{ networks }} teacher, D = {{ n_samples }}. Stars are the likelihood reached
+            from {{ restarts }} starts with J₁₁ held at each of {{ clamp_values }} values. Squares
+            are where those runs end once it is free. A colour says which of the teacher's hidden
+            units, with which sign, the first fitted unit became.""",
+        ),
+
+
+use rule figure as fig_A_1 with:
+    """A surface of solutions for the 2×1 sRBM."""
+    input:
+        table("solutions/smallest_srbm"),
+        table("paths/smallest_srbm"),
+        keeping_apart(
+            "fig_A_1", "smallest_srbm", recorded_teachers=1, student_architectures=["srbm"]
+        ),
+    output:
+        figure_files("fig_A_1"),
+    log:
+        figure_log("fig_A_1"),
+    params:
+        recipe=drawing(
+            "thesis.draw_surfaces:smallest_srbm",
+            """(a) {{ restarts }} runs on the same data go from their starts (circles) to different
+            points (stars) of the surface of equation A.23. (b) Their likelihoods.""",
+            remark="All reach the same one.",
+        ),
+
+
+use rule study as weight_distribution with:
+    """The divergence of the pooled fitted weights from the teachers' distribution."""
+    input:
+        table("fits/data_size"),
+        table("fits/data_size_single"),
+    output:
+        table_files("studies/weight_distribution"),
+    log:
+        log_file("studies/weight_distribution"),
+    params:
+        recipe=computing(
+            "thesis.weights:weight_distribution", config["studies"]["weight_distribution"]
+        ),
+
+
+use rule figure as fig_C_1 with:
+    """The inferred weights' distribution."""
+    input:
+        table("studies/weight_distribution"),
+        keeping_apart("fig_C_1", "data_size", "networks", "n_samples"),
+        keeping_apart("fig_C_1", "data_size_single", "networks", "n_samples"),
+    output:
+        figure_files("fig_C_1"),
+    log:
+        figure_log("fig_C_1"),
+    params:
+        recipe=drawing(
+            "thesis.draw_precision:weight_distribution",
+            """KL divergence from the teachers' normal distribution to the pooled magnitudes of
+            {{ data_size.teachers }} fits ({{ data_size_single.teachers }} for
+            {{ data_size_single.networks }}), in {{ bins }} bins of equal probability. Bands are
+            95% bootstrap intervals over teachers, centred on the estimate. The dotted line is the
+            floor: the divergence of the teachers' own weights.""",
+        ),
+
+
+use rule figure as fig_C_2 with:
+    """Noisy starts beside random ones."""
+    input:
+        table("fits/start_noise"),
+        keeping_apart(
+            "fig_C_2", "start_noise", "n_samples", "starts", "noise", starts=["noisy", "scattered"]
+        ),
+    output:
+        figure_files("fig_C_2"),
+    log:
+        figure_log("fig_C_2"),
+    params:
+        recipe=drawing(
+            "thesis.draw_precision:noisy_and_random_starts",
+            """(a) Figure 3.2. (b) The same teachers and data, from starts that know nothing of the
+            teacher. Medians and quartiles.""",
+        ),
+
+
+use rule figure as fig_C_3 with:
+    """Noise in the start, for several sizes."""
+    input:
+        table("fits/start_noise_sizes"),
+        keeping_apart(
+            "fig_C_3",
+            "start_noise_sizes",
+            "networks",
+            "g",
+            "n_samples",
+            "starts",
+            "noise",
+            starts=["noisy"],
+        ),
+    output:
+        figure_files("fig_C_3"),
+    log:
+        figure_log("fig_C_3"),
+    params:
+        recipe=drawing(
+            "thesis.draw_precision:start_noise",
+            """As figure 3.2, with the median and quartiles of {{ teachers }} teachers in each
+            panel.""",
+        ),
+
+
+use rule figure as fig_C_4 with:
+    """The width of the peak, for more sizes."""
+    input:
+        table("sphere_likelihood/peak_width_sizes"),
+        keeping_apart("fig_C_4", "peak_width_sizes", "networks", "g"),
+    output:
+        figure_files("fig_C_4"),
+    log:
+        figure_log("fig_C_4"),
+    params:
+        recipe=drawing(
+            "thesis.draw_surfaces:peak_width",
+            "As figure 3.4, over {{ teachers }} teachers.",
+        ),
+
+
+use rule figure as fig_C_5 with:
+    """Information criteria against the fitted size."""
+    input:
+        table("criteria/model_size"),
+        keeping_apart("fig_C_5", "model_size", "networks", "student_hidden"),
+    output:
+        figure_files("fig_C_5"),
+    log:
+        figure_log("fig_C_5"),
+    params:
+        recipe=drawing(
+            "thesis.draw_precision:model_size",
+            """Data from the {{ samplers }} sampler, D = {{ n_samples }}; medians and quartiles
+            over {{ teachers }} teachers. Top: each criterion above its own minimum, on an axis
+            that is linear below 10. Bottom: the likelihood, scaled from each data set's worst fit
+            (0) to its best (1).""",
+            remark="The corrected AIC lies on the AIC.",
+        ),
+
+
+use rule figure as fig_C_6 with:
+    """Another slice."""
+    input:
+        table("slices/surface_slices"),
+        keeping_apart("fig_C_6", "surface_slices"),
+    output:
+        figure_files("fig_C_6"),
+    log:
+        figure_log("fig_C_6"),
+    params:
+        recipe=drawing(
+            "thesis.draw_surfaces:last_slices",
+            "As figure 3.7, for another pair of weights.",
+            remark="They join one visible unit to different hidden units.",
+        ),
+
+
+use rule figure as fig_C_7 with:
+    """The spectra of single teachers."""
+    input:
+        table("curvature/spectra"),
+        keeping_apart("fig_C_7", "spectra", "networks"),
+    output:
+        figure_files("fig_C_7"),
+    log:
+        figure_log("fig_C_7"),
+    params:
+        recipe=drawing(
+            "thesis.draw_spectra:single_spectra",
+            "As figure 3.8a, for each of {{ [teachers, 10]|min }} teachers of {{ networks }}.",
+        ),
+
+
+use rule figure as fig_C_8 with:
+    """Eigenvalues against distance, for more sizes."""
+    input:
+        table("sphere_curvature/concave_region"),
+        keeping_apart("fig_C_8", "concave_region", "networks"),
+    output:
+        figure_files("fig_C_8"),
+    log:
+        figure_log("fig_C_8"),
+    params:
+        recipe=drawing(
+            "thesis.draw_spectra:other_concave_regions",
+            "As figure 3.9.",
+        ),
+
+
+use rule figure as fig_C_9 with:
+    """Whole spectra against distance."""
+    input:
+        table("sphere_curvature/concave_region"),
+        keeping_apart("fig_C_9", "concave_region", "networks"),
+    output:
+        figure_files("fig_C_9"),
+    log:
+        figure_log("fig_C_9"),
+    params:
+        recipe=drawing(
+            "thesis.draw_spectra:spectra_by_radius",
+            """The eigenvalues behind figures 3.9 and C.8, pooled over points and teachers, at
+            every second radius r (in units of 1/√(No·Nh)). Bins are as in figure 3.8.""",
+        ),
+
+
+use rule figure as fig_C_10 with:
+    """Clamping in a smaller network."""
+    input:
+        table("fits/clamped_single"),
+        keeping_apart("fig_C_10", "clamped_single", "clamp_values", clamp_values=1),
+    output:
+        figure_files("fig_C_10"),
+    log:
+        figure_log("fig_C_10"),
+    params:
+        recipe=drawing(
+            "thesis.draw_surfaces:clamped",
+            "As figure 3.12, for one teacher of {{ networks }} and D = {{ n_samples }}.",
+        ),
+
+
+use rule study as symmetries with:
+    """How many relabellings of a peak are peaks of the same height."""
+    output:
+        table_files("studies/symmetries"),
+    log:
+        log_file("studies/symmetries"),
+    params:
+        recipe=computing("thesis.weights:symmetries", config["studies"]["symmetries"]),
+
+
+use rule job as claims with:
+    """A verdict on each of the thesis's claims."""
+    input:
+        table("frequencies/sampling_error"),
+        table("fits/learning_curves"),
+        table("fits/semi_restricted"),
+        table("jitter/monte_carlo_noise"),
+        table("fits/data_size"),
+        table("studies/weight_distribution"),
+        table("fits/start_noise"),
+        table("continued/start_noise"),
+        table("fits/coupling_strength"),
+        table("curvature/coupling_strength"),
+        table("sphere_likelihood/peak_width"),
+        table("fits/visible_count"),
+        table("fits/hidden_count"),
+        table("slices/smallest_rbm"),
+        table("solutions/smallest_rbm"),
+        table("continued/spectra"),
+        table("sphere_curvature/concave_region"),
+        table("teacher_curvature/teacher_spectra"),
+        table("peaks/other_peaks"),
+        table("studies/symmetries"),
+        table("solutions/smallest_srbm"),
+        table("criteria/model_size"),
+        keeping_apart("claims", "sampling_error", "n_samples"),
+        keeping_apart("claims", "learning_curves", "starts", starts=["teacher", "random"]),
+        keeping_apart(
+            "claims", "semi_restricted", "n_samples", "starts", starts=["teacher", "random"]
+        ),
+        keeping_apart(
+            "claims", "monte_carlo_noise", "n_samples", "monte_carlo_samples", recorded_teachers=1
+        ),
+        keeping_apart("claims", "data_size", "networks", "n_samples"),
+        keeping_apart("claims", "data_size_single", "networks", "n_samples"),
+        keeping_apart("claims", "start_noise", "n_samples", "starts", "noise", starts=["noisy"]),
+        keeping_apart("claims", "coupling_strength", "g", "n_samples"),
+        keeping_apart("claims", "peak_width", "networks", "g"),
+        keeping_apart(
+            "claims", "visible_count", "networks", "n_samples", "starts", starts=["teacher"]
+        ),
+        keeping_apart("claims", "hidden_count", "networks", "n_samples"),
+        keeping_apart("claims", "smallest_rbm"),
+        keeping_apart("claims", "spectra", "networks"),
+        keeping_apart("claims", "concave_region", "networks"),
+        keeping_apart("claims", "teacher_spectra", "networks", "n_samples"),
+        keeping_apart("claims", "other_peaks", "n_samples"),
+        keeping_apart("claims", "smallest_srbm"),
+        keeping_apart("claims", "model_size", "networks", "student_hidden"),
+    output:
+        verdict_files("claims"),
+    log:
+        log_file("claims"),
+    params:
+        recipe=judging("thesis.claims", "The thesis's claims"),

@@ -1,0 +1,24 @@
+use rule job as fit_user_data with:
+    """Run `boltzscape fit` on one of the user's files.
+
+    The file is in the recipe, with its size and time: as an input, braces in its name would be
+    taken for wildcards.
+    """
+    output:
+        user_fit_files("{fit}"),
+    log:
+        log_file("user_fits/{fit}"),
+    wildcard_constraints:
+        fit=any_of(USER_FITS),
+    threads: 2
+    resources:
+        mem_mb=per_attempt(2000),
+        runtime=per_attempt(30),
+    params:
+        recipe=lambda wildcards: user_fit_recipe(wildcards.fit),
+
+
+rule user_fits:
+    """A fit and a report for each of the files under `user_fits` in the config."""
+    input:
+        [user_fit_files(name) for name in USER_FITS],
