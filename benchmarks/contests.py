@@ -61,17 +61,20 @@ def hessian(shape: tuple[int, int], counted: bool = False) -> Race:
     """From 1,000 raw rows or, as inside an optimiser, from the counted patterns of 100,000."""
     machine = Machine.random(*shape, g=2, fields=True)
     if counted:
-        patterns = bs.sample_counts(machine, 100_000)
+        patterns = bs.sample_counts(machine, 100_000, seed=0)
         ours = partial(Likelihood(machine.layout, patterns).hessian, machine.parameters)
         return Race(ours, [baselines.jax_hessian(machine, patterns.spins, patterns.counts / 1e5)])
-    rows = bs.sample(machine, 1000)
+    rows = bs.sample(machine, 1000, seed=0)
     theirs = baselines.jax_hessian(machine, rows, np.full(1000, 1e-3))
     return Race(lambda: bs.hessian(machine, rows), [theirs])
 
 
 def ising_fit(n: int) -> Race:
     teacher = Machine.random(n, architecture="ising", g=2, fields=True)
-    rows, origin = bs.sample(teacher, 10_000), teacher.with_parameters(0 * teacher.parameters)
+    rows, origin = (
+        bs.sample(teacher, 10_000, seed=0),
+        teacher.with_parameters(0 * teacher.parameters),
+    )
     return Race(
         lambda: bs.learn(origin, rows).machine.parameters, [lambda: baselines.numpy_ising_fit(rows)]
     )
@@ -79,7 +82,7 @@ def ising_fit(n: int) -> Race:
 
 def ascent() -> Race:
     teacher, start, n_steps = Machine.random(10, 2), Machine.random(10, 2, seed=1), 1000
-    rows = bs.sample(teacher, 100_000, "metropolis")
+    rows = bs.sample(teacher, 100_000, "metropolis", seed=0)
     likelihood = Likelihood(teacher.layout, count_patterns(rows))
     return Race(
         lambda: ascend(likelihood, start.parameters, Schedule(0.5, n_steps, 0)).theta,

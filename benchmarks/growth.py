@@ -16,7 +16,7 @@ TEACHER = bs.Machine.random(23, 3, g=4, fields=True)
 
 
 def _rows(n: int, missing: float = 0.0) -> Array:
-    rows = bs.sample(TEACHER, n).astype(float)
+    rows = bs.sample(TEACHER, n, seed=0).astype(float)
     rows[np.random.default_rng(0).random(rows.shape) < missing] = np.nan
     return rows
 

@@ -28,8 +28,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "gradient": bs.gradient,
     "hessian": bs.hessian,
     "hidden_activations": bs.hidden_activations,
-    "sample": lambda machine, rows: bs.sample(machine, N_ROWS),
-    "sample (Gibbs)": lambda machine, rows: bs.sample(machine, N_ROWS, "gibbs"),
+    "sample": lambda machine, rows: bs.sample(machine, N_ROWS, seed=0),
+    "sample (Gibbs)": lambda machine, rows: bs.sample(machine, N_ROWS, "gibbs", seed=0),
 }
 HEADER = ["with fields", *(f"`{name}`" for name in FUNCTIONS)]
 

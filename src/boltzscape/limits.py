@@ -1,7 +1,7 @@
 """The sizes past which a computation is refused."""
 
 from boltzscape.errors import TooLargeError, require_count
-from boltzscape.models.machine import Layout
+from boltzscape.models.machine import Layout, Machine
 
 MAX_ENUMERATED = 30
 MAX_HESSIAN = 5000
@@ -24,6 +24,10 @@ def n_enumerated(layout: Layout) -> int:
     n_visible, n_hidden, blocks = layout
     sum_visible, sum_hidden = summed_layers(n_visible, n_hidden, "W" in blocks, "K" in blocks)
     return n_visible * (not sum_visible) + n_hidden * (not sum_hidden)
+
+
+def is_exact(machine: Machine) -> bool:
+    return n_enumerated(machine.layout) <= MAX_ENUMERATED
 
 
 def require_enumerable(layout: Layout, n: int | None = None) -> None:

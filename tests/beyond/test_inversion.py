@@ -101,7 +101,7 @@ def test_sessak_monasson_is_minus_the_gradient_of_its_entropy():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_rows_give_their_moments_in_any_coding(method):
-    rows = sample(ising(5, 0.2), 10_000)
+    rows = sample(ising(5, 0.2), 10_000, seed=0)
     expected = invert_moments(rows.mean(axis=0), np.cov(rows.T, bias=True), method)
     for coded in (rows, rows > 0, (rows + 1) / 2):
         assert invert_ising(coded, method, 0).parameters == pytest.approx(expected.parameters)
@@ -111,7 +111,7 @@ def test_rows_give_their_moments_in_any_coding(method):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_degenerate_columns_are_finite_by_default_and_named_without_a_pseudocount(method):
-    rows = sample(ising(3, 0.2), 500)
+    rows = sample(ising(3, 0.2), 500, seed=0)
     for extra, cause in [(np.ones(500), "Unit 3 .* constant"), (rows[:, 0], "[03] .*from 0")]:
         data = np.column_stack([rows, extra])
         assert np.isfinite(invert_ising(data, method).parameters).all()

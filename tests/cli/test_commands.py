@@ -16,7 +16,7 @@ import boltzscape as bs
 from boltzscape.cli import dispatch, main
 
 NAMES = ["walks", "<script>x</script>", r"$\frac{$", "=1+1", "睡眠", "swims"]
-ROWS = bs.sample(bs.Machine.random(6, 1, 2.0, fields=True, seed=2), 800)
+ROWS = bs.sample(bs.Machine.random(6, 1, 2.0, fields=True, seed=2), 800, seed=0)
 TABLE = pd.DataFrame(np.where(ROWS > 0, "yes", "no"), columns=NAMES)
 
 
@@ -88,6 +88,24 @@ def test_samples_are_in_the_users_words_and_can_be_scored(run):
     np.testing.assert_allclose(pd.read_csv("values.csv").log_likelihood, expected)
 
 
+def test_samples_are_fresh_and_their_printed_seed_repeats_them(run, folder):
+    seed = re.search(r"--seed \d+", run("sample fit -n 50 --out first.csv")[1])[0]
+    run("sample fit -n 50 --out second.csv")
+    run(f"sample fit -n 50 --out third.csv {seed}")
+    first, second, third = ((folder / f"{n}.csv").read_text() for n in ("first", "second", "third"))
+    assert first == third != second
+
+
+def test_samples_past_the_exact_limit_are_annealed_and_checked(run, folder, monkeypatch):
+    monkeypatch.setattr("boltzscape.limits.MAX_ENUMERATED", 0)
+    assert "as good as independent" in run("sample fit -n 500 --out annealed.csv --seed 0")[1]
+    monkeypatch.setattr("boltzscape.sampling.runs.Run.doubt", lambda *_: "They disagree")
+    monkeypatch.setattr("boltzscape.sampling.runs._chains_wanted", lambda *_: 128)
+    status, _, message = run("sample fit -n 500 --out refused.csv")
+    assert status == 2 and "--method gibbs" in message and not (folder / "refused.csv").exists()
+    assert "correlated" in run("sample fit -n 500 --out chain.csv --method gibbs")[1]
+
+
 def test_json_has_null_for_a_withheld_error(run):
     assert strict(run("score fit sorted.csv --json")[1])["standard_error"] is None
 
@@ -116,6 +134,7 @@ def test_compare_on_chosen_units(run):
         ("score new data.csv", "new"),
         ("score data.csv data.csv", "not a saved model"),
         ("score fit coded.csv", "walks"),
+        ("score fit data.csv --tolerance -1", "--tolerance must be"),
         ("sample fit -n 0 --out new.csv", ": -n must be a whole number, 1 or more"),
         ("sample fit -n 1000000000000 --out new.csv", ": -n can be at most"),
         (f"sample fit -n {10**30} --out new.npy", ": -n can be at most"),

@@ -48,7 +48,7 @@ def test_row_statistics_give_each_rows_score():
 
 def test_surface_probes():
     machine = bs.Machine.random(3, 1)
-    rows, theta = bs.sample(machine, 20), machine.parameters
+    rows, theta = bs.sample(machine, 20, seed=0), machine.parameters
     likelihood = Likelihood(machine.layout, count_patterns(rows))
     values = likelihood_slice(
         likelihood, theta, (0, 2), np.array([0.1, 0.2, 0.3]), np.array([1, 2])

@@ -15,7 +15,7 @@ from boltzscape.learning.newton import trust_step
 )
 def test_ascent_follows_the_naive_loop(shape, fields):
     start = bs.Machine.random(shape[1], shape[2], 1, shape[0], fields)
-    rows, clamped = bs.sample(start, 6), np.arange(len(start.parameters)) == 1
+    rows, clamped = bs.sample(start, 6, seed=0), np.arange(len(start.parameters)) == 1
     result = bs.learn(start, rows, "ascent", clamped=clamped, max_steps=8, record=True)
     expected, _ = naive.thesis_ascent(start, rows, 8, free=~clamped)
     np.testing.assert_allclose(result.path, expected, atol=1e-12)
@@ -41,7 +41,9 @@ def test_ascent_records_divergence_and_keeps_finite_weights():
 @pytest.mark.parametrize("optimiser", ["ascent", "lbfgs", "newton"])
 def test_optimisers_recover_a_teacher(optimiser):
     teacher = bs.Machine.random(10, 2, g=2)
-    result = bs.learn(bs.Machine.random(10, 2, seed=1), bs.sample(teacher, 100_000), optimiser)
+    result = bs.learn(
+        bs.Machine.random(10, 2, seed=1), bs.sample(teacher, 100_000, seed=0), optimiser
+    )
     assert result.status == "converged"
     assert bs.rms_error(result.machine, teacher) < 0.03
 
@@ -49,7 +51,7 @@ def test_optimisers_recover_a_teacher(optimiser):
 @pytest.mark.parametrize("architecture", ["rbm", "full"])
 def test_newton_leaves_the_origin_for_a_peak(architecture):
     teacher = bs.Machine.random(8, 2, 2, architecture)
-    rows = bs.sample(teacher, 200_000)
+    rows = bs.sample(teacher, 200_000, seed=0)
     origin = teacher.with_parameters(0 * teacher.parameters)
     if architecture == "rbm":
         assert not bs.gradient(origin, rows).any()
@@ -62,7 +64,7 @@ def test_newton_leaves_the_origin_for_a_peak(architecture):
 @pytest.mark.parametrize("optimiser", ["lbfgs", "newton"])
 def test_clamped_parameters_stay(optimiser):
     start = bs.Machine.random(6, 1, g=2)
-    rows, clamped = bs.sample(start, 5000), np.arange(6) < 2
+    rows, clamped = bs.sample(start, 5000, seed=0), np.arange(6) < 2
     result = bs.learn(start, rows, optimiser, clamped=clamped).machine
     assert (result.parameters[:2] == start.parameters[:2]).all()
     assert np.abs(bs.gradient(result, rows)[2:]).max() < 1e-6
@@ -76,7 +78,7 @@ def test_a_runaway_is_told_from_a_ridge(optimiser):
         == "diverged"
     )
     teacher = bs.Machine([[0.6], [0.9]])
-    assert bs.learn(teacher, bs.sample(teacher, 1000), optimiser).status == "converged"
+    assert bs.learn(teacher, bs.sample(teacher, 1000, seed=0), optimiser).status == "converged"
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -94,7 +96,7 @@ def test_no_point_in_the_ball_beats_the_trust_step(seed):
 
 def test_monte_carlo_learning_hovers_about_the_peak():
     teacher = bs.Machine.random(5, 1, g=1.5)
-    rows = bs.sample(teacher, 20_000)
+    rows = bs.sample(teacher, 20_000, seed=0)
     peak = bs.learn(teacher, rows).machine
     result = bs.learn(
         teacher, rows, "ascent", monte_carlo_samples=20_000, max_steps=300, record=True

@@ -30,7 +30,7 @@ def assert_frequencies(rows, states, probabilities, n_batches=50):
 def test_samplers_match_exact_probabilities(method, shape):
     architecture, n_visible, n_hidden = shape
     machine = bs.Machine.random(n_visible, n_hidden, 1.5, architecture, fields=True)
-    rows = bs.sample(machine, 200_000, method)
+    rows = bs.sample(machine, 200_000, method, seed=0)
     assert (rows.dtype, rows.shape) == (np.int8, (200_000, n_visible))
     states, watched = naive.states(3), [0, 1, n_visible - 1]
     partial = np.full((8, n_visible), np.nan)
@@ -39,23 +39,23 @@ def test_samplers_match_exact_probabilities(method, shape):
 
 
 def test_exact_draws_are_independent_and_safe_at_large_weights():
-    rows = bs.sample(bs.Machine.random(14, architecture="ising", g=2000), 10_000)
+    rows = bs.sample(bs.Machine.random(14, architecture="ising", g=2000), 10_000, seed=0)
     assert len(np.unique(rows, axis=0)) == 2
     assert abs(np.corrcoef(rows[1:, 0], rows[:-1, 0])[0, 1]) < 0.05
 
 
 def test_metropolis_proposes_one_flip_a_row():
-    rows = bs.sample(bs.Machine.random(12, architecture="ising"), 5000, "metropolis")
+    rows = bs.sample(bs.Machine.random(12, architecture="ising"), 5000, "metropolis", seed=0)
     assert set((rows[1:] != rows[:-1]).sum(axis=1)) == {0, 1}
 
 
 @pytest.mark.parametrize("method", ["metropolis", "gibbs"])
 def test_the_energy_table_and_the_local_fields_give_one_chain(method, monkeypatch):
     machine = bs.Machine.random(7, 3, g=2, architecture="full", fields=True)
-    tabulated = bs.sample(machine, 3000, method)
+    tabulated = bs.sample(machine, 3000, method, seed=0)
     monkeypatch.setattr(flips, "MAX_TABULATED", 0)
     monkeypatch.setattr(chain, "PIECE", 777)
-    np.testing.assert_array_equal(bs.sample(machine, 4000, method)[:3000], tabulated)
+    np.testing.assert_array_equal(bs.sample(machine, 4000, method, seed=0)[:3000], tabulated)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -70,9 +70,9 @@ def test_counting_equals_storing(method, n_visible, monkeypatch):
 
 def test_a_long_chain_is_counted_without_being_stored():
     machine = bs.Machine.random(10, 2)
-    bs.sample_counts(machine, 10, "metropolis")
+    bs.sample_counts(machine, 10, "metropolis", seed=0)
     tracemalloc.start()
-    spins, counts = bs.sample_counts(machine, 10**8, "metropolis")
+    spins, counts = bs.sample_counts(machine, 10**8, "metropolis", seed=0)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert counts.sum() == 10**8
@@ -105,7 +105,7 @@ def test_seeds(method):
     machine = bs.Machine.random()
     assert (bs.sample(machine, 50, method, 1) == bs.sample(machine, 90, method, 1)[:50]).all()
     assert (bs.sample(machine, 50, method, 1) != bs.sample(machine, 50, method, 2)).any()
-    assert bs.sample(machine, 0, method).shape == (0, 10)
+    assert bs.sample(machine, 0, method, seed=0).shape == (0, 10)
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -6,8 +6,11 @@ from scipy.stats import binom
 
 import boltzscape as bs
 from boltzscape import compiled
+from boltzscape.models.units import SPIN
+from boltzscape.patterns import all_states
 from boltzscape.sampling.ais import ais
-from boltzscape.sampling.bridges import bridge_to, draw_base, log_base_partition
+from boltzscape.sampling.bridges import Base, Bridge
+from boltzscape.sampling.mixture import Mixture
 
 
 def ferromagnet(n, coupling, field):
@@ -23,22 +26,60 @@ def ferromagnet(n, coupling, field):
 @pytest.mark.parametrize("with_rows", [False, True])
 def test_estimate_is_within_its_error(architecture, fields, with_rows):
     machine = bs.Machine.random(7, 4, 3.0, architecture, fields)
-    rows = bs.sample(machine, 50).astype(float)
+    rows = bs.sample(machine, 50, seed=0).astype(float)
     rows[:, 0] = rows[3] = np.nan
     found = ais(machine, rows if with_rows else None)
     assert found.doubt is None and 0 < found.standard_error <= 0.05
     assert abs(found.log_z - naive.log_partition(machine)) < 4 * found.standard_error
 
 
-@pytest.mark.parametrize("architecture", ["rbm", "full"])
-def test_weights_are_unbiased_however_short_the_bridge(architecture):
-    machine, rng = bs.Machine.random(3, 2, 1.5, architecture, True), np.random.default_rng(0)
-    base = rng.normal(0, 0.5, 5)
-    gains = bridge_to(machine).cross(
-        base, draw_base(base, 200_000, rng), np.array([0, 0.4, 1]), rng
-    )
-    ratios = np.exp(gains + log_base_partition(base) - naive.log_partition(machine))
-    assert abs(ratios.mean() - 1) < 4 * ratios.std() / len(ratios) ** 0.5 < 0.03
+@pytest.mark.parametrize("shape", [(3, 2, 1.5, "rbm"), (2, 3, 1.5, "rbm"), (3, 2, 1.5, "full")])
+def test_weights_are_unbiased_both_ways_however_short_the_bridge(shape):
+    machine, rng = bs.Machine.random(*shape, fields=True, seed=0), np.random.default_rng(0)
+    fields = rng.normal(0, 0.5, (3, 5)).astype(np.float32)
+    log_sizes = np.vstack([np.log(2 * np.cosh(fields)).sum(axis=1), rng.normal(3, 0.5, (2, 3))])
+    base = Base(Mixture(fields, np.array([0.6, 0.3, 0.1]), SPIN), log_sizes)
+    bridge, betas, n = Bridge(machine, rng), np.array([0, 0.4, 0.7, 1]), 200_000
+    log_z = naive.log_partition(machine)
+    gains = bridge.cross(base, base.mixture.draw(n, rng), betas)
+    states = rng.choice(all_states(5), n, p=bs.state_probabilities(machine)).astype(np.float32)
+    for ratios in np.exp([gains - log_z, bridge.cross(base, states, betas[::-1]) + log_z]):
+        assert abs(ratios.mean() - 1) < 4 * ratios.std() / n**0.5 < 0.03
+
+
+def fitted_to_prototypes(n_prototypes, n_units, n_hidden, fields):
+    rng = np.random.default_rng(0)
+    prototypes = rng.choice([-1, 1], (n_prototypes, n_units))
+    picked = rng.choice(n_prototypes, 600, p=rng.dirichlet(np.full(n_prototypes, 3)))
+    rows = prototypes[picked] * np.where(rng.random((600, n_units)) < 0.05, -1, 1)
+    start = bs.Machine.random(n_units, n_hidden, fields=fields, seed=0)
+    return bs.learn(start, rows, "lbfgs", max_steps=40).machine, rows
+
+
+@pytest.mark.parametrize("fields", [False, True])
+def test_the_error_covers_a_fitted_machine_with_many_modes(fields):
+    machine, rows = fitted_to_prototypes(6, 100, 6, fields)
+    exact = bs.log_partition(machine)
+    runs = [ais(machine, given, seed=seed) for given in (rows, None) for seed in range(2)]
+    assert all(run.doubt is None and run.standard_error <= 0.05 for run in runs)
+    assert max(abs(run.log_z - exact) / run.standard_error for run in runs) < 3.5
+    assert exact - 0.1 < runs[0].upper < exact + 1 and np.isnan(runs[-1].upper)
+
+
+def test_reverse_runs_from_the_rows_show_a_mode_that_plain_ais_misses():
+    machine, exact = ferromagnet(80, 3.0, 0.0)
+    machine = bs.Machine(machine.J, machine.W, f=np.full(80, 1e-9))
+    rows = np.where(np.arange(100) < 90, -1, 1)[:, None] * np.ones(80)
+    found = ais(machine, rows, scouts=False, max_steps=500)
+    assert found.log_z < exact - 0.5 and found.upper > exact
+    assert found.standard_error > 0.05
+
+
+def test_score_meets_its_tolerance():
+    machine, exact = ferromagnet(40, 2.0, 0.01)
+    scored = bs.score(machine, np.ones((1, 40)), tolerance=0.01)
+    assert scored.normaliser.standard_error <= 0.01
+    assert abs(scored.mean - (39 + 0.4 - exact)) < 0.04
 
 
 def test_errors_have_the_reported_size():

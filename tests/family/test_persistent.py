@@ -13,7 +13,7 @@ from boltzscape.sampling.ais import ais
 
 def sparse_rows(n):
     W = bs.Machine.random(5, 0, 1.0, "ising").W
-    return bs.sample(bs.Machine(np.empty((5, 0)), W, f=np.full(5, -0.6)), n)
+    return bs.sample(bs.Machine(np.empty((5, 0)), W, f=np.full(5, -0.6)), n, seed=0)
 
 
 @pytest.mark.parametrize("fields", [True, False])
@@ -31,7 +31,7 @@ def test_constant_and_unseen_columns_stay_finite():
     spins = sparse_rows(200)
     spins[:, 0], spins[:, 1] = -1, 0
     machine = train_ising(spins, n_steps=200).model
-    assert (bs.sample(machine, 1000)[:, 0] == -1).mean() > 0.99
+    assert (bs.sample(machine, 1000, seed=0)[:, 0] == -1).mean() > 0.99
 
 
 def test_resumes_after_an_interruption(tmp_path):

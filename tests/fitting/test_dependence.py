@@ -9,7 +9,7 @@ from boltzscape.fitting.dependence import divide
 from boltzscape.fitting.serial import measure
 
 TEACHER = bs.Machine.random(8, 2, 1.5, fields=True, seed=3)
-ROWS = bs.sample(TEACHER, 600)
+ROWS = bs.sample(TEACHER, 600, seed=0)
 
 
 def kind(spins):
@@ -37,7 +37,7 @@ def test_independent_rows_are_not_questioned(shape):
 
 
 def test_where_the_gaps_lie_is_not_dependence():
-    spins = bs.sample(bs.Machine(TEACHER.J, f=np.full(8, -0.5)), 20_000)
+    spins = bs.sample(bs.Machine(TEACHER.J, f=np.full(8, -0.5)), 20_000, seed=0)
     spins[:8000, :3] = spins[15_000:, 5] = 0
     assert kind(spins) == "independent"
     assert kind(np.repeat(spins, 3, axis=0)) == "series"
@@ -105,7 +105,7 @@ def test_repeating_each_row_adds_no_certainty():
 
 
 def test_trials_are_kept_whole_in_any_axis_order():
-    trials = bs.sample(TEACHER, 1200).reshape(30, 40, 8)
+    trials = bs.sample(TEACHER, 1200, seed=0).reshape(30, 40, 8)
     one = bs.fit(trials, 1, trial_axis=0, unit_axis=2)
     other = bs.fit(trials.transpose(1, 2, 0), 1, trial_axis=2, unit_axis=1)
     assert (one.dependence.kind, one.dependence.n_blocks) == ("grouped", 30)

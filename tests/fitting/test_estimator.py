@@ -17,7 +17,7 @@ from sklearn.preprocessing import Binarizer
 
 from boltzscape.fitting.estimator import BoltzmannMachine
 
-X = (bs.sample(bs.Machine.random(7, 2, 2.5, fields=True, seed=4), 1500) + 1) // 2
+X = (bs.sample(bs.Machine.random(7, 2, 2.5, fields=True, seed=4), 1500, seed=0) + 1) // 2
 
 
 def test_scores_are_normalised_log_probabilities():

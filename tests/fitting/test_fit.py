@@ -18,7 +18,7 @@ from boltzscape.fitting.validation import Validated
 from boltzscape.patterns import count_patterns
 
 TEACHER = bs.Machine.random(6, 2, 2.0, fields=True, seed=1)
-ROWS = bs.sample(TEACHER, 2000)
+ROWS = bs.sample(TEACHER, 2000, seed=0)
 
 
 def slope(fit, rows):
@@ -139,6 +139,6 @@ def test_a_longer_climb_is_not_taken_for_a_better_penalty(cost, expected):
 
 
 def test_a_fit_in_a_machines_place_says_what_to_pass():
-    rows = bs.sample(bs.Machine.random(3, architecture="ising"), 200)
+    rows = bs.sample(bs.Machine.random(3, architecture="ising"), 200, seed=0)
     with pytest.raises(AttributeError, match=r"pass fit\.machine"):
         bs.log_prob(bs.fit(rows, architecture="ising", penalty=1), rows)

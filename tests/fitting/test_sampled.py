@@ -5,9 +5,8 @@ import pytest
 
 import boltzscape as bs
 from boltzscape.fitting import sampled
-from boltzscape.fitting.estimates import draw
 
-ROWS = bs.sample(bs.Machine(np.full((6, 1), 0.6), f=np.full(6, -0.4), b=[0.3]), 500)
+ROWS = bs.sample(bs.Machine(np.full((6, 1), 0.6), f=np.full(6, -0.4), b=[0.3]), 500, seed=0)
 
 
 @pytest.fixture(autouse=True)
@@ -46,7 +45,7 @@ def test_an_ising_chain_past_the_exact_limit():
     scored = bs.score(teacher, rows)
     assert "annealed importance sampling" in scored.summary()
     assert abs(scored.mean - truth.mean()) < 4 * scored.normaliser.standard_error
-    drawn = draw(teacher, 2000, rng)
+    drawn = bs.sample(teacher, 2000, seed=rng)
     assert (drawn[:, 1:] * drawn[:, :-1]).mean() == pytest.approx(np.tanh(coupling), abs=0.02)
 
     fit = bs.fit(rows, architecture="ising", method="pcd")

@@ -14,7 +14,7 @@ from boltzscape.io.models import save_model
 from boltzscape.patterns import as_spins, count_patterns
 
 TEACHER = bs.Machine.random(6, 1, 2.0, fields=True, seed=2)
-ROWS = bs.sample(TEACHER, 3000)
+ROWS = bs.sample(TEACHER, 3000, seed=0)
 TABLE = pd.DataFrame(np.where(ROWS > 0, 1, 2), columns=list("abcdef"))
 
 
@@ -59,7 +59,7 @@ def test_columns_match_by_name_and_the_mapping_is_reused(fit):
 @pytest.mark.parametrize(("architecture", "best"), [("rbm", "rbm"), ("ising", "ising")])
 def test_a_comparison_finds_the_teachers_kind(architecture, best):
     teacher = bs.Machine.random(7, 1, 2.0, architecture, fields=True, seed=5)
-    rows = bs.sample(teacher, 4000)
+    rows = bs.sample(teacher, 4000, seed=0)
     result = bs.compare(rows, n_hidden=1)
     scores = {each.model: each for each in result.models}
     assert result.best == best

@@ -12,7 +12,7 @@ from boltzscape.fitting.posterior import Peak, Posterior, Sample
 from boltzscape.fitting.progress import Progress
 from boltzscape.models.machine import Layout
 
-ROWS = bs.sample(bs.Machine.random(6, 2, 2.0, fields=True, seed=1), 1000)
+ROWS = bs.sample(bs.Machine.random(6, 2, 2.0, fields=True, seed=1), 1000, seed=0)
 MODELS = [{"architecture": "ising"}, {"n_hidden": 1}]
 
 
@@ -30,7 +30,7 @@ def test_a_peak_has_the_textbook_errors_on_independent_rows():
 @pytest.mark.parametrize("penalty", [0, 0.01, 1, 30, "auto"])
 @pytest.mark.parametrize("fields", [True, False])
 def test_two_units_and_one_hidden_are_a_ridge_at_every_penalty(penalty, fields):
-    rows = bs.sample(bs.Machine([[0.9], [0.7]], f=[0.2, -0.1], b=[0.3]), 5000)
+    rows = bs.sample(bs.Machine([[0.9], [0.7]], f=[0.2, -0.1], b=[0.3]), 5000, seed=0)
     fit = bs.fit(rows, 1, fields=fields, penalty=penalty)
     assert fit.verdict == "ridge"
     assert np.isinf(fit.standard_errors).all()
@@ -86,7 +86,7 @@ def test_units_never_seen_together_leave_their_coupling_undetermined():
 def test_two_equally_good_peaks_are_both_spanned():
     """The teacher has two equal hidden units, and the student must pick one."""
     J = np.kron(np.eye(2), np.full((4, 1), 0.7))
-    half = bs.sample(bs.Machine(J), 1000)
+    half = bs.sample(bs.Machine(J), 1000, seed=0)
     fit = bs.fit(np.vstack([half, np.roll(half, 4, axis=1)]), 1, dependence="independent")
     assert fit.verdict == "several peaks"
     twin = bs.match(bs.Machine(np.roll(fit.machine.J, 4, axis=0)), fit.machine)
@@ -95,7 +95,7 @@ def test_two_equally_good_peaks_are_both_spanned():
 
 def test_a_clearly_lower_peak_is_no_rival():
     J = np.kron(np.diag([0.9, 0.7]), np.ones((4, 1)))
-    fit = bs.fit(bs.sample(bs.Machine(J), 3000), 1, penalty=1, n_starts=20)
+    fit = bs.fit(bs.sample(bs.Machine(J), 3000, seed=0), 1, penalty=1, n_starts=20)
     assert fit.verdict == "peak"
     assert "20 of 20" not in fit.explanation
 

@@ -78,9 +78,7 @@ def test_editing_a_figure_redraws_without_refitting(copy):
 
 
 def test_editing_a_kernel_recomputes_with_no_stale_compiled_code(copy):
-    code = (
-        "import boltzscape as bs; print(bs.sample(bs.Machine.random(), 999, 'gibbs').sum(axis=0))"
-    )
+    code = "import boltzscape as bs; print(bs.sample(bs.Machine.random(), 999, 'gibbs', 0).sum(0))"
     before = copy.python("-c", code)
     copy.edit("src/boltzscape/simd.py", "(exponent(x) + 0.5)", "(exponent(x) + 1.5)")
     assert copy.python("-c", code) != before
@@ -245,7 +243,7 @@ def test_an_experiment_of_ones_own(empty):
 
 
 def test_the_users_files(empty):
-    rows = bs.sample(bs.Machine.random(4, architecture="ising"), 400)
+    rows = bs.sample(bs.Machine.random(4, architecture="ising"), 400, seed=0)
     pd.DataFrame(np.where(rows > 0, 1, 2), columns=list("abcd")).to_csv(
         empty.folder / "my {1}'s.csv", index=False
     )

@@ -1,6 +1,7 @@
 """`boltzscape sample DIR -n N --out FILE`."""
 
 import argparse
+import secrets
 from pathlib import Path
 
 from boltzscape.cli import shared
@@ -17,7 +18,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="a csv, tsv, xlsx, parquet or npy file, in the data's own names and coding",
     )
-    shared.add_seed(parser)
+    parser.add_argument(
+        "--method",
+        choices=["auto", "gibbs"],
+        default="auto",
+        help="auto is exact or, past 30 enumerated units, annealed and checked; gibbs is one "
+        "unchecked chain (default: auto)",
+    )
+    parser.add_argument("--seed", type=int, metavar="N", help="(default: a fresh one, printed)")
     shared.add_overwrite(parser)
 
 
@@ -25,17 +33,27 @@ def run(arguments: argparse.Namespace) -> int:
     require_count("n", arguments.n, least=1)
     shared.require_writable(arguments.out, arguments.overwrite)
 
-    from boltzscape.fitting.estimates import draw, draw_sentence
     from boltzscape.fitting.inputs import generator, one_blas_thread
+    from boltzscape.fitting.progress import Progress
     from boltzscape.fitting.result import load_fit
     from boltzscape.io.writing import check_output, write_samples
-    from boltzscape.limits import require_drawable
+    from boltzscape.limits import is_exact, require_drawable
+    from boltzscape.sampling.samplers import rated_sample, sample
 
     fit = load_fit(arguments.model)
     require_drawable(arguments.n, len(fit.names))
     check_output(arguments.out, (arguments.n, len(fit.names)), arguments.overwrite)
-    with one_blas_thread():
-        spins = draw(fit.machine, arguments.n, generator(arguments.seed))
+    seed = secrets.randbits(32) if arguments.seed is None else arguments.seed
+    machine, rng = fit.machine, generator(seed)
+    with one_blas_thread(), Progress(None) as bar:
+        if arguments.method == "gibbs":
+            spins = sample(machine, arguments.n, "gibbs", rng)
+            how = "They are the sweeps of one chain: correlated, and perhaps all from one mode."
+        else:
+            draws = rated_sample(machine, arguments.n, rng, progress=bar.over("Annealing"))
+            spins, how = draws.trusted().rows, "They are exact, independent draws."
+            if not is_exact(machine):
+                how = f"They are annealed draws that passed their check. {draws.sentence()}"
     write_samples(arguments.out, spins, fit.names, fit.coding, arguments.overwrite)
-    print(f"Wrote {arguments.n:,} rows to {arguments.out}. {draw_sentence(fit.machine)}")
+    print(f"Wrote {arguments.n:,} rows to {arguments.out}, with --seed {seed}. {how}")
     return 0

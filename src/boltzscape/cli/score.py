@@ -9,6 +9,13 @@ from boltzscape.cli import shared
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_model(parser)
     parser.add_argument("--out", type=Path, metavar="FILE", help="a CSV file for each row's value")
+    parser.add_argument(
+        "--tolerance",
+        type=float,
+        default=0.05,
+        metavar="NATS",
+        help="the standard error to aim for, where log Z must be estimated (default: 0.05)",
+    )
     shared.add_overwrite(parser)
     shared.add_data(parser)
 
@@ -21,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     from boltzscape.io.writing import write_csv
 
     options = shared.run_options(arguments) | shared.read_options(arguments)
-    result = score(arguments.model, arguments.data, **options)
+    result = score(arguments.model, arguments.data, tolerance=arguments.tolerance, **options)
     if arguments.out:
         write_csv(arguments.out, {"log_likelihood": result.values.tolist()}, arguments.overwrite)
     shared.show(result, arguments, str(arguments.out or ""))

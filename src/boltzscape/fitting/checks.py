@@ -6,12 +6,14 @@ import numpy as np
 
 from boltzscape.aliases import Array
 from boltzscape.analysis.fisher import visible_distribution
-from boltzscape.fitting.estimates import draw, is_exact
-from boltzscape.limits import MAX_LISTED
+from boltzscape.fitting.estimates import typical_rows
+from boltzscape.limits import MAX_LISTED, is_exact
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns, count_patterns
+from boltzscape.sampling.samplers import rated_sample
 
 DRAWN_CELLS = 2**24
+MAX_STEPS = 2000  # Of annealed draws: a check must not take longer than the fit.
 
 
 class Statistics(NamedTuple):
@@ -50,15 +52,16 @@ class Statistics(NamedTuple):
 class Checks(NamedTuple):
     data: Statistics
     model: Statistics
-    n_draws: int  # Behind the model's statistics; 0 if they are exact.
+    n_draws: int  # The independent rows that the model's statistics are worth; 0 if exact.
+    doubt: str | None = None  # Why annealed draws may not stand for the model.
 
     @classmethod
     def of(cls, machine: Machine, data: Patterns, rng: np.random.Generator) -> "Checks":
         if machine.n_visible <= MAX_LISTED and is_exact(machine):
             return cls(Statistics.of(data), Statistics.of(visible_distribution(machine)), 0)
         n_draws = min(200_000 if is_exact(machine) else 50_000, DRAWN_CELLS // machine.n_visible)
-        drawn = count_patterns(draw(machine, n_draws, rng))
-        return cls(Statistics.of(data), Statistics.of(drawn), n_draws)
+        rows, worth, doubt = rated_sample(machine, n_draws, rng, typical_rows(data, rng), MAX_STEPS)
+        return cls(Statistics.of(data), Statistics.of(count_patterns(rows)), worth, doubt)
 
     def misfit(self, name: str) -> float:
         """The RMS difference between model and data in "means" or "correlations"."""

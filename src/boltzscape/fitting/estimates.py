@@ -1,4 +1,4 @@
-"""Log-probabilities and samples of a machine of any size: exact where that can be, and said so."""
+"""Log-probabilities under a machine of any size: exact where that can be, and said so."""
 
 from typing import NamedTuple
 
@@ -7,16 +7,11 @@ import numpy as np
 from boltzscape.aliases import Array
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.fitting.progress import Progress
-from boltzscape.limits import MAX_ENUMERATED, n_enumerated
+from boltzscape.limits import is_exact
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns
-from boltzscape.sampling.samplers import sample, sampler
 
-N_CHAINS, THINNING = 100, 10
-
-
-def is_exact(machine: Machine) -> bool:
-    return n_enumerated(machine.layout) <= MAX_ENUMERATED
+TOLERANCE = 0.05  # Nats: the standard error that an estimate of log Z aims for.
 
 
 class Normaliser(NamedTuple):
@@ -36,35 +31,25 @@ class Normaliser(NamedTuple):
 
 
 def log_probs(
-    machine: Machine, distinct: Array, rng: np.random.Generator, progress: Progress
+    machine: Machine,
+    data: Patterns,
+    rng: np.random.Generator,
+    progress: Progress,
+    tolerance: float = TOLERANCE,
 ) -> tuple[Array, Normaliser]:
-    """(D,): log P(v) of int8 rows."""
-    likelihood = Likelihood(machine.layout, Patterns(distinct, np.ones(len(distinct))))
+    """(D,): log P(v) of the data's distinct rows."""
+    likelihood = Likelihood(machine.layout, data)
     if is_exact(machine):
         return likelihood.log_probs(machine.parameters), Normaliser()
     from boltzscape.sampling.ais import ais
 
     masses = likelihood.log_masses(machine.parameters)
-    estimate = ais(machine, seed=rng, progress=progress.over("Estimating log Z"))
+    rows, watcher = typical_rows(data, rng), progress.over("Estimating log Z")
+    rows = np.where(rows, rows, np.nan)
+    estimate = ais(machine, rows, tolerance=tolerance, seed=rng, progress=watcher)
     return masses - estimate.log_z, Normaliser("ais", estimate.standard_error, estimate.doubt)
 
 
-def draw(machine: Machine, n: int, rng: np.random.Generator) -> Array:
-    """(n, n_visible) int8: independent rows or, past the exact limit, rows of thinned chains."""
-    if is_exact(machine):
-        return sample(machine, n, seed=rng)
-    rows = np.empty((n, machine.n_visible), np.int8)
-    for part in np.array_split(rows, min(n, N_CHAINS)):
-        chain = sampler(machine, "gibbs", rng)
-        for piece in np.array_split(part, 1 + len(part) // 4096):
-            piece[:] = chain.rows(THINNING * len(piece), machine.n_visible)[::THINNING]
-    return rows
-
-
-def draw_sentence(machine: Machine) -> str:
-    if is_exact(machine):
-        return "They are exact, independent draws."
-    return (
-        f"The model is too large to enumerate, so they are every {THINNING}th sweep of up to "
-        f"{N_CHAINS} Gibbs chains. Neighbouring rows are correlated, and a mode may be missed."
-    )
+def typical_rows(data: Patterns, rng: np.random.Generator) -> Array:
+    """Some of the data's int8 rows, each as likely as it is frequent, to guide annealed chains."""
+    return data.spins[rng.choice(len(data.spins), 2048, p=data.counts / data.counts.sum())]

@@ -14,12 +14,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from boltzscape.aliases import Array
 from boltzscape.exact.conditionals import hidden_activations
-from boltzscape.fitting.estimates import draw, log_probs
+from boltzscape.fitting.estimates import log_probs
 from boltzscape.fitting.fit import fit
 from boltzscape.fitting.progress import Progress
 from boltzscape.io.coding import Coding
 from boltzscape.io.samples import Samples
-from boltzscape.patterns import as_spins, distinct_rows
+from boltzscape.patterns import Patterns, as_spins, distinct_rows
+from boltzscape.sampling.samplers import sample
 
 
 class BoltzmannMachine(
@@ -93,7 +94,9 @@ class BoltzmannMachine(
         """(n,): log P(v) of each row: the true, normalised value, and not a pseudo-likelihood."""
         distinct, index = distinct_rows(as_spins(self._checked(X)))
         rng = np.random.default_rng(self._seed())
-        return log_probs(self.machine_, distinct, rng, Progress())[0][index]
+        return log_probs(self.machine_, Patterns(distinct, np.bincount(index)), rng, Progress())[0][
+            index
+        ]
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean of `score_samples`."""
@@ -102,5 +105,5 @@ class BoltzmannMachine(
     def sample(self, n_samples: int = 1) -> Array:
         """(n_samples, n_features), coded as the training rows were."""
         check_is_fitted(self)
-        spins = draw(self.machine_, n_samples, np.random.default_rng(self._seed()))
+        spins = sample(self.machine_, n_samples, seed=self._seed())
         return np.where(spins > 0, 1, self.fit_.coding.no[0])

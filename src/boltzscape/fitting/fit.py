@@ -10,7 +10,7 @@ from boltzscape.aliases import Seed
 from boltzscape.errors import InputError, TooLargeError, require_choice, require_count
 from boltzscape.fitting.checks import Checks
 from boltzscape.fitting.effort import afford
-from boltzscape.fitting.estimates import Normaliser, is_exact, log_probs
+from boltzscape.fitting.estimates import Normaliser, log_probs
 from boltzscape.fitting.inputs import (
     checked_penalty,
     layouts_to_try,
@@ -26,7 +26,7 @@ from boltzscape.fitting.validation import Candidate, Folds, Penalty, Validator, 
 from boltzscape.fitting.verdict import Judge, Judgement, unseen_pairs
 from boltzscape.io.samples import Samples
 from boltzscape.learning.result import STEP_LIMIT
-from boltzscape.limits import require_enumerable
+from boltzscape.limits import is_exact, require_enumerable
 from boltzscape.models.machine import ARCHITECTURES, Layout, Machine
 
 METHODS = ("exact", "cd", "pcd", "tempering")
@@ -100,7 +100,7 @@ def fit(
             found = _fit_by_sampling(folds, layouts[0], given, method, samples.names)
         notes = _notes(found, samples, folds, n_hidden)
         try:
-            values, normaliser = log_probs(found.machine, folds.tally.spins, folds.rng, bar)
+            values, normaliser = log_probs(found.machine, folds.tally.whole, folds.rng, bar)
             log_likelihood = float(np.average(values, weights=folds.tally.whole.counts))
         except TooLargeError:
             log_likelihood, normaliser = math.nan, Normaliser()

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from boltzscape.aliases import Array, Seed
-from boltzscape.errors import InputError
+from boltzscape.errors import InputError, require_number
 from boltzscape.fitting.dependence import AmbiguousRowsError, Dependence, divide, mean_and_error
-from boltzscape.fitting.estimates import Normaliser, log_probs
+from boltzscape.fitting.estimates import TOLERANCE, Normaliser, log_probs
 from boltzscape.fitting.inputs import assumed, generator, one_blas_thread, read_options
 from boltzscape.fitting.progress import Progress
 from boltzscape.fitting.result import Fit, load_fit
@@ -18,7 +18,7 @@ from boltzscape.fitting.summaries import aligned
 from boltzscape.io.coding import Coding
 from boltzscape.io.samples import load_matching
 from boltzscape.models.machine import Machine
-from boltzscape.patterns import distinct_rows
+from boltzscape.patterns import Patterns, distinct_rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,6 +75,7 @@ def score(
     *,
     dependence: str = "auto",
     groups: Any = None,
+    tolerance: float = TOLERANCE,
     seed: Seed = 0,
     progress: bool | None = None,
     **options: Any,
@@ -86,7 +87,9 @@ def score(
     Args:
         model: A fit, the path of a saved one, or a machine. A fit matches columns by name and
             reuses its value mapping. The other arguments are as for `fit`.
+        tolerance: The standard error, in nats, that an estimate of log Z aims for.
     """
+    require_number("tolerance", tolerance)
     reading, groups = read_options(options, groups)
     model = load_fit(model) if isinstance(model, str | Path) else model
     if isinstance(model, Fit):
@@ -100,7 +103,8 @@ def score(
 
     rng, (distinct, index) = generator(seed), distinct_rows(samples.spins)
     with one_blas_thread(), Progress(progress) as bar:
-        values, normaliser = log_probs(machine, distinct, rng, bar)
+        data = Patterns(distinct, np.bincount(index))
+        values, normaliser = log_probs(machine, data, rng, bar, tolerance)
         values = values[index]
         try:
             blocks = divide(samples.spins, *assumed(samples, dependence, groups), rng)

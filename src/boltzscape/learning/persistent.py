@@ -16,7 +16,6 @@ from boltzscape.errors import InputError, require_count
 from boltzscape.learning.epochs import Trained, Watch, run_epochs
 from boltzscape.learning.stochastic import Adam, cosine, require_range
 from boltzscape.models.machine import Machine
-from boltzscape.sampling.bridges import base_for, draw_base
 from boltzscape.sampling.flips import Network, chain_keys, run_chains, sweep_spins
 
 N_EPOCHS = 50  # Stretches of steps, after each of which a `Watch` hears of the run.
@@ -59,12 +58,12 @@ def train_ising(
     (n_rows, n), per_epoch = spins.shape, -(-n_steps // N_EPOCHS)
 
     mu = spins.sum(axis=0) / (np.count_nonzero(spins, axis=0) + 1) * bool(fields)
-    W, centred_field = parameters = [np.zeros((n, n)), base_for(mu, margin=0)]
+    W, centred_field = parameters = [np.zeros((n, n)), np.arctanh(mu)]
     memory = optimiser.start(parameters)
     whole = spins.all(axis=1)
     known, missing = _products(spins[whole]) / n_rows, spins[~whole] == 0
-    filled = np.where(missing, draw_base(centred_field, len(missing), rng), spins[~whole])
-    chains = draw_base(centred_field, n_chains, rng)
+    filled = np.where(missing, _independent(mu, len(missing), rng), spins[~whole])
+    chains = _independent(mu, n_chains, rng)
 
     def snapshot() -> Machine:
         return Machine(np.empty((n, 0)), W, f=centred_field - W @ mu if fields else None)
@@ -117,3 +116,7 @@ def _products(spins: Array) -> Array:
         z[:, 1:] = piece
         sums += z.T @ z
     return sums
+
+
+def _independent(means: Array, n: int, rng: np.random.Generator) -> Array:
+    return 2 * (rng.uniform(-1, 1, (n, len(means))) < means).view(np.int8) - 1

@@ -1,91 +1,235 @@
-"""Bridges from independent spins to a machine, for annealed importance sampling.
+"""The bridge from independent spins to a machine, for annealed importance sampling.
 
-A *base* is a field for every unit, Q(s) ∝ exp(base·s). The bridge is P_β ∝ Q^(1−β) P^β. A chain
-that crosses it gains log P*_β′(s) − log P*_β(s) at each step from β to β′, where the star marks
-an unnormalised weight, and then takes one Gibbs sweep at β′. States are (n_chains, n_units) int8.
+With P* the machine's unnormalised weight, and a *base* of components Qₘ(s) = exp(fieldsₘ·s),
+
+    P*_β(s) = P*(s)^β Σₘ πₘ Qₘ(s)^(1−β) / Zₘ(β).
+
+Zₘ(β) is a rough estimate of the sum of term m over the states that its chains reach. It keeps each
+component's share near πₘ all the way; without it the broad ones would empty into the narrow ones.
+
+Given m this is the machine at inverse temperature β with extra fields, so a step draws each chain's
+m afresh and then takes an ordinary Gibbs sweep. A chain gains log P*_β′(s) − log P*_β(s) as it
+steps from β to β′, and the sum of its gains is its log weight. States are (n_chains, n_units) ±1
+in float32.
 """
 
+from collections.abc import Callable, Iterable
 from itertools import pairwise
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from boltzscape.aliases import Array
-from boltzscape.models.harmonium import Harmonium
 from boltzscape.models.machine import Machine
-from boltzscape.models.units import BINARY
+from boltzscape.models.units import SPIN
 from boltzscape.sampling.flips import Network, chain_keys, run_chains
+from boltzscape.sampling.gibbs import Bipartite, gibbs
+from boltzscape.sampling.mixture import Mixture, log_sum
+
+N_INTERVALS = 20  # Of β, among which the steps are shared out.
+BATCH_CELLS = 2**17  # Chains cross in batches that stay in the cache.
+
+Watcher: TypeAlias = Callable[[Iterable[int]], Iterable[int]]
 
 
-def base_for(means: Array, margin: float) -> Array:
-    """The base with these means, shrunk by `margin` so that no state is ruled out."""
-    return np.arctanh((1 - margin) * means)
+class Base(NamedTuple):
+    mixture: Mixture
+    log_sizes: Array  # (1 + n_steps, n_components): log Zₘ(β) at `_betas(n_steps)`
+
+    @classmethod
+    def plain(cls, fields: Array) -> "Base":
+        log_size = SPIN.cumulant(fields.astype(float)).sum()
+        return cls(Mixture(fields[None], np.ones(1), SPIN), np.array([[log_size], [0]]))
+
+    def offsets(self, betas: Array) -> Array:
+        """(len(betas), n_components, 1): log(πₘ / Zₘ(β)), scaled so that P*_β ends as P*."""
+        logs = np.log(self.mixture.shares) - self.log_sizes
+        known = _betas(len(logs) - 1)
+        logs -= known[:, None] * log_sum(logs[-1])
+        below = np.clip(np.searchsorted(known, betas) - 1, 0, len(known) - 2)
+        along = (betas - known[below]) / np.diff(known)[below]
+        return (logs[below] + along[:, None] * (logs[below + 1] - logs[below]))[..., None]
 
 
-def draw_base(base: Array, n: int, rng: np.random.Generator) -> Array:
-    return 2 * (rng.uniform(-1, 1, (n, len(base))) < np.tanh(base)).view(np.int8) - 1
+def fields_for(means: Array, margin: float = 1e-3) -> Array:
+    """The fields of independent spins with nearly these means, which rule out no state."""
+    return SPIN.input_for(means, margin).astype(np.float32)
 
 
-def log_base_partition(base: Array) -> float:
-    return float(np.logaddexp(base, -base).sum())
+def draw_each(fields: Array, rng: np.random.Generator) -> Array:
+    """A state of independent spins for each row of fields."""
+    return SPIN.draw(np.tanh(fields), rng)
 
 
-def log_base_probs(base: Array, states: Array) -> Array:
-    return states @ base - log_base_partition(base)
+def shared_out(n_steps: int, needs: Array | None = None) -> Array:
+    """(N_INTERVALS,): steps for each interval. Half are spread evenly, and half go by `needs`."""
+    needs = np.ones(N_INTERVALS) if needs is None else needs
+    edges = np.cumsum(needs + needs.mean() + 1e-300)
+    extra = np.diff(np.round((n_steps - N_INTERVALS) * edges / edges[-1]), prepend=0)
+    return 1 + extra.astype(int)
 
 
-class SpinBridge:
-    """For any machine, by single-spin Gibbs sweeps."""
+def _betas(n_steps: int) -> Array:
+    """From 0 to 1, closer together near the ends, where most happens."""
+    return (1 - np.cos(np.linspace(0, np.pi, 1 + n_steps))) / 2
 
-    def __init__(self, machine: Machine) -> None:
-        self._network = Network.of(machine)
 
-    def cross(self, base: Array, states: Array, betas: Array, rng: np.random.Generator) -> Array:
+def _schedule(steps: Array) -> list[Array]:
+    """The values of β in each interval, with both of its ends."""
+    intervals = pairwise(_betas(N_INTERVALS))
+    return [np.linspace(*ends, 1 + n) for ends, n in zip(intervals, steps, strict=True)]
+
+
+class Crossing(NamedTuple):
+    """Chains that have gone from a base to the machine. The mean of their weights estimates Z."""
+
+    states: Array
+    gains: Array  # (N_INTERVALS, n_chains)
+
+    @property
+    def log_weights(self) -> Array:
+        return self.gains.sum(axis=0)
+
+    @property
+    def log_z(self) -> float:
+        return float(log_sum(self.log_weights) - np.log(len(self.states)))
+
+    @property
+    def shares(self) -> Array:
+        """(n_chains,): each chain's share of the weight."""
+        weights = np.exp(self.log_weights - self.log_weights.max())
+        return weights / weights.sum()
+
+    @property
+    def effective_chains(self) -> float:
+        return float(1 / (self.shares**2).sum())
+
+    @property
+    def spread(self) -> float:
+        """The deviation of a normal with the log weights' top quarter. Low weights do no harm."""
+        excess = np.maximum(self.log_weights - np.quantile(self.log_weights, 0.75), 0)
+        return float(np.sqrt(np.mean(excess**2) / 0.1494))  # That mean, for a standard normal.
+
+    def joined(self, other: "Crossing") -> "Crossing":
+        states = np.vstack([self.states, other.states])
+        return Crossing(states, np.hstack([self.gains, other.gains]))
+
+
+class Bridge:
+    """An RBM is swept a layer at a time, and any other machine a spin at a time."""
+
+    def __init__(self, machine: Machine, rng: np.random.Generator) -> None:
+        self.layout, self.n_units, self.rng = machine.layout, machine.layout.n_units, rng
+        self.batch_size = max(128, BATCH_CELLS // self.n_units)
+        self._layers = [np.s_[:, : machine.n_visible], np.s_[:, machine.n_visible :]]
+        if machine.architecture == "rbm" and machine.n_hidden > machine.n_visible:
+            machine = Machine(machine.J.T, f=machine.b, b=machine.f)  # The smaller is "hidden".
+            self._layers.reverse()
+        layered = machine.architecture == "rbm"
+        self._model = Bipartite.of(machine) if layered else Network.of(machine)
+
+    def log_weights(self, states: Array) -> Array:
+        """(n_chains,): log P*(s), which is minus the energy."""
+        model = self._model
+        if isinstance(model, Network):
+            return -model.energies(states.astype(float))
+        v, h = (states[layer] for layer in self._layers)
+        return (np.vecdot(model.hidden_inputs(v), h) + v @ model.visible_bias).astype(float)
+
+    def sweep(
+        self, states: Array, count: int = 1, beta: float = 1.0, tilts: Array | None = None
+    ) -> Array:
+        """Take Gibbs sweeps in place, with extra fields for each chain. Returns `log_weights`."""
+        model = self._model
+        if isinstance(model, Network):
+            spins, keys = states.astype(np.int8), chain_keys(self.rng, len(states))
+            n_moves = count * self.n_units
+            run_chains(model, spins, keys, np.array([beta]), n_moves, gibbs=True, tilts=tilts)
+            states[:] = spins
+            return self.log_weights(states)
+        v, h = self._layers
+        layers = None if tilts is None else (tilts[v], tilts[h])
+        for _ in range(count):
+            self._offer_flip(model, states[h], beta, layers)
+            swept = gibbs(model, states[h], 1, self.rng, beta=beta, tilts=layers)
+            states[v], states[h] = swept.visible, swept.hidden
+        return -swept.energies(model).astype(float)
+
+    def _offer_flip(
+        self, model: Bipartite, h: Array, beta: float, tilts: tuple[Array, Array] | None
+    ) -> None:
+        """A Metropolis move of one hidden unit, in place, with the visible layer summed out.
+
+        A large layer pins the small one, so that sweeps alone freeze long before these moves do.
+        """
+        j = self.rng.integers(h.shape[1])
+        inputs, field = model.visible_inputs(h), beta * model.hidden_bias[j]
+        inputs *= beta
+        if tilts is not None:
+            inputs += tilts[0]
+            field += tilts[1][:, j]
+        moved = (-2 * beta * h[:, j, None]) * model.weights[:, j]
+        moved += inputs
+        rise = _log_cosh_ratios(moved, inputs) - 2 * h[:, j] * field
+        h[rise > -self.rng.standard_exponential(len(h)), j] *= -1
+
+    def cross(self, base: Base, states: Array, betas: Array) -> Array:
         """Advance `states` in place from betas[0] to betas[-1]. Returns each chain's gain."""
-        network, gain, keys = self._network, np.zeros(len(states)), chain_keys(rng, len(states))
-        for step, (before, beta) in enumerate(pairwise(betas)):
-            if beta != before:
-                spins = states.astype(float)
-                gain -= (beta - before) * (network.energies(spins) + spins @ base)
-            tilted = network._replace(fields=network.fields + (1 / beta - 1) * base)
-            n = len(base)
-            run_chains(tilted, states, keys, np.array([beta]), n, gibbs=True, first_move=step * n)
+        fields, offsets = base.mixture.fields, base.offsets(betas)
+        gain, log_p = np.zeros(len(states)), self.log_weights(states)
+        for k, (before, beta) in enumerate(pairwise(betas.tolist())):
+            overlaps = (fields @ states.T).astype(float)
+            old, _ = _running_sums((1 - before) * overlaps + offsets[k])
+            new, edges = _running_sums((1 - beta) * overlaps + offsets[k + 1])
+            gain += (beta - before) * log_p + new - old
+            picked = (edges[:-1] < edges[-1] * self.rng.random(len(states), np.float32)).sum(axis=0)
+            log_p = self.sweep(states, 1, beta, ((1 - beta) * fields)[picked])
         return gain
 
+    def forward(
+        self, base: Base, starts: Array, steps: Array, progress: Watcher = iter
+    ) -> Crossing:
+        """Take draws from the base to the machine, with `steps` in each interval of β."""
+        states, betas = starts.copy(), _schedule(steps)
+        batches = np.array_split(states, -(-len(states) // self.batch_size))
+        gains = [
+            np.concatenate([self.cross(base, batch, betas[k]) for batch in batches])
+            for k in progress(range(N_INTERVALS))
+        ]
+        return Crossing(states, np.array(gains))
 
-class LayerBridge:
-    """For an RBM: whole layers at a time in float32, with the hidden one summed out of the gain."""
+    def reverse(self, base: Base, states: Array, steps: Array) -> Array:
+        """Go from the machine to the base. Returns the log weight of each path, taken forward."""
+        states, intervals = states.copy(), _schedule(steps)[::-1] if len(states) else []
+        return -sum((self.cross(base, states, b[::-1]) for b in intervals), np.zeros(len(states)))
 
-    def __init__(self, machine: Machine) -> None:
-        model = Harmonium.from_machine(machine)
-        self._model = Harmonium(
-            model.weights.astype(np.float32), model.visible_bias, model.hidden_bias
-        )
-        self._all_down = machine.J.sum() - machine.block("f").sum() - machine.block("b").sum()
+    def log_sizes(self, fields: Array, n_steps: int) -> Array:
+        """(1 + n_steps, n): estimates of log Zₘ(β), by one chain from each row of `fields` alone.
 
-    def cross(self, base: Array, states: Array, betas: Array, rng: np.random.Generator) -> Array:
-        """Advance `states` in place from betas[0] to betas[-1]. Returns each chain's gain."""
-        model, n = self._model, self._model.n_visible
-        a, b = np.split(2 * base.astype(np.float32), [n])
-        v = (states[:, :n] > 0).astype(np.float32)
-        gain = np.full(len(v), (betas[-1] - betas[0]) * (self._all_down + base.sum()))
-        for before, beta in pairwise(betas.tolist()):
-            excess = model.layers.hidden_inputs(v) - b
-            inputs = beta * excess + b
-            if beta != before:
-                rise = BINARY.cumulant(inputs) - BINARY.cumulant(before * excess + b)
-                gain += rise.sum(axis=1) + (beta - before) * (v @ (model.visible_bias - a))
-            h = BINARY.draw(BINARY.activate(inputs), rng)
-            inputs = model.layers.visible_inputs(h)
-            inputs *= beta
-            inputs += (1 - beta) * a
-            v = BINARY.draw(BINARY.activate(inputs), rng)
-        states[:, :n], states[:, n:] = 2 * v - 1, 2 * h - 1
-        return gain
+        A chain from a narrow base stays in one mode, so the last row is that mode's part of log Z.
+        """
+        states = draw_each(fields, self.rng)
+        logs, log_p = [SPIN.cumulant(fields.astype(float)).sum(axis=1)], self.log_weights(states)
+        for before, beta in pairwise(_betas(n_steps).tolist()):
+            logs.append(logs[-1] + (beta - before) * (log_p - np.vecdot(states, fields)))
+            log_p = self.sweep(states, 1, beta, (1 - beta) * fields)
+        return np.array(logs)
 
 
-Bridge: TypeAlias = SpinBridge | LayerBridge
+def _log_cosh_ratios(x: Array, y: Array) -> Array:
+    """Σ log(cosh x / cosh y) along each row, overwriting both. cosh x = e^|x|/(1 + tanh |x|)."""
+    logs = np.abs(x, out=x) - np.abs(y, out=y)
+    for each in (x, y):
+        np.tanh(each, out=each)
+        each += 1
+    y /= x
+    logs += np.log(y, out=y)
+    return np.einsum("ni->n", logs)
 
 
-def bridge_to(machine: Machine) -> Bridge:
-    return LayerBridge(machine) if machine.architecture == "rbm" else SpinBridge(machine)
+def _running_sums(logs: Array) -> tuple[Array, Array]:
+    """log Σ exp down each column, and the column's running sums on some scale."""
+    top = logs.max(axis=0)
+    terms = np.exp(np.maximum(logs - top, -50, dtype=np.float32))
+    sums = np.tri(len(terms), dtype=np.float32) @ terms
+    return top + np.log(sums[-1]), sums

@@ -6,11 +6,13 @@ import numpy as np
 
 from boltzscape.aliases import Array, Seed
 from boltzscape.errors import TooLargeError, require_choice, require_count
-from boltzscape.limits import MAX_COUNTED_ROWS, require_drawable
+from boltzscape.limits import MAX_COUNTED_ROWS, is_exact, require_drawable
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns
+from boltzscape.sampling.bridges import Watcher
 from boltzscape.sampling.chain import Chain
 from boltzscape.sampling.independent import IndependentDraws
+from boltzscape.sampling.resampled import MAX_STEPS, AnnealedDraws, Draws
 
 METHODS = ("exact", "metropolis", "gibbs")
 BURN_IN_SWEEPS = 1000
@@ -18,37 +20,64 @@ BURN_IN_SWEEPS = 1000
 
 def sampler(
     machine: Machine, method: str, seed: Seed, burn_in: int | None = None
-) -> Chain | IndependentDraws:
+) -> Chain | IndependentDraws | AnnealedDraws:
     """A source of rows, past its burn-in."""
-    require_choice("method", method, METHODS)
+    require_choice("method", method, ("auto", "annealed", *METHODS))
+    if method == "auto":
+        method = "exact" if is_exact(machine) else "annealed"
     if burn_in is None:
         burn_in = BURN_IN_SWEEPS * (machine.layout.n_units if method == "metropolis" else 1)
     require_count("burn_in", burn_in)
     rng = np.random.default_rng(copy(seed) if isinstance(seed, np.random.SeedSequence) else seed)
     if method == "exact":
         return IndependentDraws(machine, rng)
+    if method == "annealed":
+        return AnnealedDraws(machine, rng)
     chain = Chain(machine, rng, gibbs=method == "gibbs")
     chain.skip(int(burn_in))
     return chain
 
 
 def sample(
-    machine: Machine, n: int, method: str = "exact", seed: Seed = 0, burn_in: int | None = None
+    machine: Machine, n: int, method: str = "auto", seed: Seed = None, burn_in: int | None = None
 ) -> Array:
     """(n, n_visible): int8 rows of ±1 drawn from the machine.
 
     Args:
-        method: "exact" gives independent draws, up to 30 enumerated units. "metropolis" gives a row
-            for each proposed flip of one random spin, and "gibbs" a row for each sweep through all
-            spins. A chain works at any size, but its rows are correlated.
+        method: "exact" gives independent draws, up to 30 enumerated units. "annealed" weighs the
+            modes of a machine of any size, and refuses if its check fails. "auto" is the first of
+            these that can be. "metropolis" gives a row for each proposed flip of one random spin,
+            and "gibbs" a row for each sweep through all spins. Such a chain's rows are correlated,
+            and it may never leave one mode.
+        seed: Without one, every call gives fresh rows.
         burn_in: The number of a chain's first rows to discard; by default, 1,000 sweeps' worth.
     """
     require_drawable(n, machine.n_visible)
     return sampler(machine, method, seed, burn_in).rows(int(n), machine.n_visible)
 
 
+def rated_sample(
+    machine: Machine,
+    n: int,
+    rng: np.random.Generator,
+    spins: Array | None = None,
+    max_steps: int = MAX_STEPS,
+    progress: Watcher = iter,
+) -> Draws:
+    """Draw as `sample` does by default, but return the rows' worth and any doubt with them.
+
+    Args:
+        spins: Typical int8 rows, which help annealed draws to find and check the modes.
+        max_steps: Bounds the work of annealed draws, as it does that of `ais`.
+    """
+    require_drawable(n, machine.n_visible)
+    if is_exact(machine):
+        return Draws(sample(machine, n, seed=rng), n)
+    return AnnealedDraws(machine, rng, spins, max_steps, progress).draws(n, machine.n_visible)
+
+
 def sample_counts(
-    machine: Machine, n: int, method: str = "exact", seed: Seed = 0, burn_in: int | None = None
+    machine: Machine, n: int, method: str = "auto", seed: Seed = None, burn_in: int | None = None
 ) -> Patterns:
     """Draw as `sample` does, but keep only the distinct rows and how often each came."""
     require_count("n", n)

@@ -68,7 +68,7 @@ def _study(
     baseline = fit(train, 0, seed=task.rng("baseline"), groups=groups, progress=False)
     tested = score(fitted, test, groups=test_groups, progress=False)
     machine = fitted.machine
-    data, drawn, _ = Checks.of(machine, count_patterns(test), task.rng("draws"))
+    data, drawn, *_ = Checks.of(machine, count_patterns(test), task.rng("draws"))
     pairs = task.rng("pairs").permutation(len(data.correlations))[:MOST_PAIRS]
     row = {
         "architecture": fitted.architecture,
