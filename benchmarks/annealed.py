@@ -1,6 +1,6 @@
 """Measure how often the error of `ais` covers the exact log Z, and how right annealed draws are.
 
-    python benchmarks/annealed.py [--replicates 10] [--seed 0] [--only WORD]
+    python benchmarks/annealed.py [--replicates 10] [--seed 0] [--only PATTERN]
 
 Each replicate makes a new machine whose Z is known, and estimates it with its rows and without.
 Machines fitted to real data need BOLTZSCAPE_DATA. The output is Markdown, for docs/family-large.md.
@@ -8,6 +8,7 @@ Machines fitted to real data need BOLTZSCAPE_DATA. The output is Markdown, for d
 
 import argparse
 import os
+import re
 import time
 from functools import partial
 from itertools import product
@@ -115,13 +116,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--replicates", type=int, default=10)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--only", default="", help="a word in the names of the machines to take")
+    parser.add_argument("--only", default="", help="a pattern for the machines' names")
     arguments = parser.parse_args()
     print("| machine | log Z covered | worst | doubted | seconds | draws covered | worst |")
     print("|---|---|---|---|---|---|---|")
     cases = MADE_UP | (REAL if "BOLTZSCAPE_DATA" in os.environ else {})
     for number, (name, make) in enumerate(cases.items()):
-        if arguments.only not in name:
+        if not re.search(arguments.only, name):
             continue
         scores, doubted, seconds, drawn = [], 0, [], []
         for replicate in range(arguments.replicates):

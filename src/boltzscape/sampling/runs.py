@@ -165,4 +165,4 @@ def _chains_wanted(run: Run, tolerance: float, least: int, most: int) -> int:
     # If no number is enough, chains get the rest of the work once it allows few more steps.
     if enough == len(counts) and (most > 10 * least or not tolerance or run.doubt()):
         return 0
-    return min(wanted, 4 * n) if run.errors(min(wanted, 4 * n))[1] <= tolerance / 2 else 0
+    return min(wanted, 4 * n) if run.errors(wanted)[1] <= 0.7 * tolerance else 0
