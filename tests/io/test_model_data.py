@@ -26,7 +26,7 @@ GREY = Coding((), (), threshold=127)
         (BITS, "a,b\n1,\n0,", [[1, 0], [-1, 0]]),
         (BITS, "a,b\n-1,1", [[-1, 1]]),
         (BITS, "a,b\nNo,yes", [[-1, 1]]),
-        (BITS, "0,1\n1,1", [[-1, 1], [1, 1]]),
+        (BITS, "1,0\n1,1", [[1, -1], [1, 1]]),
         (SURVEY, "b,a\n1,9\n1,2", [[0, 1], [-1, 1]]),
         (SURVEY, "a,b\ntrue,false", [[1, -1]]),
         (Coding((2,), (1,)), "a,b\n1,1", [[-1, -1]]),
@@ -68,9 +68,9 @@ def test_options_override_the_stored_mapping(saved):
 def test_a_model_of_nameless_columns():
     rows = np.eye(6, 4)
     model = load_samples(rows, ReadOptions(columns="3,1"))
-    assert model.names == ("v1", "v3")
-    named = pd.DataFrame(rows[:, [1, 3]], columns=["p", "q"])
-    for source in (rows, rows[:, [1, 3]], named, model.frame()[["v3", "v1"]]):
+    assert model.names == ("v3", "v1")
+    named = pd.DataFrame(rows[:, [3, 1]], columns=["p", "q"])
+    for source in (rows, rows[:, [3, 1]], named, model.frame()[["v1", "v3"]]):
         matched = load_matching(source, model.names, model.coding)
         np.testing.assert_array_equal(matched.spins, model.spins)
     for source in (np.eye(6, 5), model.frame().rename(columns={"v1": "p"})):

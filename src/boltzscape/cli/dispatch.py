@@ -60,7 +60,8 @@ def main(words: Sequence[str] | None = None) -> int:
         status = module.run(arguments)
         sys.stdout.flush()
     except InputError as error:
-        return _stop(parser, as_flags(str(error), arguments), MISTAKE)
+        example = error.command(["boltzscape", *words]) if hasattr(error, "command") else ""
+        return _stop(parser, as_flags(error.args[0], arguments) + example, MISTAKE)
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED

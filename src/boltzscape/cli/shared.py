@@ -55,7 +55,7 @@ def add_overwrite(parser: argparse.ArgumentParser) -> None:
 
 def add_data(parser: argparse.ArgumentParser) -> None:
     """The data file, how to read it, and how to show the result."""
-    parser.add_argument("data", metavar="DATA", help="a text, xlsx, parquet, npy, npz or mat file")
+    parser.add_argument("data", metavar="DATA", help="a file of data, or a Kilosort folder")
     parser.add_argument(
         "--rows",
         choices=["auto", "independent", "series", "grouped"],

@@ -1,187 +1,156 @@
-"""From any source, a path or an object in memory, to a sheet."""
+"""Opening a file: its format by its suffix, and the library that reads it."""
 
-import os
-from collections.abc import Collection, Mapping, Sized
-from dataclasses import replace
+import bz2
+import gzip
+import lzma
+import re
+import tempfile
+import warnings
+import zipfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from boltzscape.errors import InputError
-from boltzscape.io.arrays import array_sheet, require_upright
-from boltzscape.io.labels import is_label_name, transposed, without_empty_rows, without_totals
-from boltzscape.io.options import ReadOptions
-from boltzscape.io.sheet import Sheet
-from boltzscape.io.spikes import TIME, binned, from_lists, from_sheet, line_per_unit
-from boltzscape.io.text import text_sheet
-from boltzscape.io.values import BLANK, MISSING, NO, YES
-from boltzscape.io.variables import read_variable
-from boltzscape.io.workbooks import workbook_sheet
+from boltzscape.errors import InputError, TooLargeError
+from boltzscape.io.columns import from_series
+from boltzscape.io.dataset import Table, require_size
+from boltzscape.io.labelled import read_arff, read_r, read_statistics
+from boltzscape.io.options import Question, ReadOptions
+from boltzscape.io.recordings import phy_spikes
+from boltzscape.io.text import read_text
+from boltzscape.io.values import require_distinct, text_of
+from boltzscape.io.variables import PICKLED, Found, read_hdf5, read_matlab, read_npz
 
-_TYPED_ONLY = "header skip_rows"
-_SPIKES_ONLY = "start stop time_column unit_column"
-_UNREAD = {".xls", ".ods", ".pkl", ".pickle", ".json", ".rds", ".sav", ".dta", ".zip", ".pt"}
-
-
-def load(source: Any, options: ReadOptions, widths: Collection[int], may_be_binned: bool) -> Sheet:
-    """The source's sheet, binned if `options` has a bin width.
-
-    A saved model supplies the `widths` that it expects and, if it has one, the bin width. Its new
-    data `may_be_binned` already.
-    """
-    width = options.bin_width
-    if width is None:
-        options.refuse(_SPIKES_ONLY, "it is for spike times, which need `bin_width`")
-    in_file = isinstance(source, str | os.PathLike)
-    notes: tuple[str, ...] = ()
-    if in_file:
-        source, notes = _open(Path(source).expanduser(), options, widths)
-        if isinstance(source, Mapping) and width is None:
-            raise InputError("The variable is a cell array. For spike times, give `bin_width`.")
-    else:
-        options.refuse(f"{_TYPED_ONLY} variable delimiter encoding", "the data is not in a file")
-
-    if width is not None and (lists := _lists(source, may_be_binned)) is not None:
-        sheet = binned(from_lists(lists), width, options)
-    elif width is None:
-        sheet = _sheet(source, options, widths, in_file)
-    else:
-        is_table = len(getattr(source, "shape", "2D")) == 2
-        as_stored = replace(options, unit_axis=(1,)) if is_table else options
-        sheet = _sheet(source, as_stored, widths, in_file)
-        if options.time_column or not _is_binary(sheet):
-            options.refuse("yes no missing threshold trial_axis", "the data are spike times")
-            sheet = binned(from_sheet(sheet, options), width, options)
-        elif may_be_binned:
-            sheet = _sheet(source, options, widths, in_file)
-        else:
-            raise InputError("`bin_width` is for spike times, but these values are binary already.")
-    return replace(sheet, notes=notes + sheet.notes)
+MAX_EXPANDED = 1 << 30
+_PACKED: dict[bytes, Any] = {b"\x1f\x8b\x08": gzip.open, b"BZh": bz2.open, b"\xfd7z": lzma.open}
+_NOT_TABLES = {".json", ".jsonl", ".xml", ".html", ".pkl", ".pickle", ".pdf", ".zip", ".tar", ".pt"}
+_FILE_OPTIONS = {"variable", "header", "skip_rows", "delimiter", "encoding", "decimal", "quality"}
 
 
-def _open(path: Path, options: ReadOptions, widths: Collection[int]) -> tuple[Any, tuple[str, ...]]:
+def _read_arrow(path: Path, options: ReadOptions, kind: str) -> Found:
+    """A few columns at a time, so that wide types never fill the memory."""
+    from pyarrow.dataset import dataset
+
+    source = dataset(path, format=kind)
+    names, n_rows = source.schema.names, source.count_rows()
+    require_distinct(names)
+    require_size((n_rows, len(names)))
+    columns, step = [], max(1, (1 << 22) // max(n_rows, 1))
+    for left in range(0, len(names), step):
+        part = source.to_table(names[left : left + step], use_threads=False)
+        columns += [from_series(cells.to_pandas()) for cells in part.columns]
+    index = (source.schema.pandas_metadata or {}).get("index_columns", ())
+    aside = {position: "the index" for position, name in enumerate(names) if name in index}
+    return Table.of(columns, [*map(text_of, names)], aside=aside), ()
+
+
+def _read_workbook(path: Path, options: ReadOptions) -> Found:
+    from boltzscape.io.workbooks import read_workbook
+
+    return read_workbook(path, options)
+
+
+Reader = Callable[[Path, ReadOptions], Found]
+_READERS: dict[str, tuple[Reader, str]] = {  # by suffix, with the file options that each takes
+    "xlsx xlsm xls ods": (_read_workbook, "variable header skip_rows"),
+    "parquet pq": (partial(_read_arrow, kind="parquet"), ""),
+    "feather arrow": (partial(_read_arrow, kind="feather"), ""),
+    "npy": (lambda path, _: (np.load(path, mmap_mode="r", allow_pickle=False), ()), ""),
+    "npz": (read_npz, "variable"),
+    "mat": (read_matlab, "variable"),
+    "h5 hdf5 hdf nwb": (read_hdf5, "variable quality"),
+    "sav zsav": (partial(read_statistics, kind="sav"), "encoding"),
+    "dta": (partial(read_statistics, kind="dta"), "encoding"),
+    "rda rdata": (partial(read_r, single=False), "variable encoding"),
+    "rds": (partial(read_r, single=True), "variable encoding"),
+    "arff": (read_arff, "encoding"),
+}
+
+
+def allow_only(options: ReadOptions, allowed: str, reason: str) -> None:
+    options.refuse(" ".join(sorted(_FILE_OPTIONS - {*allowed.split()})), reason)
+
+
+def open_file(path: Path, options: ReadOptions, cleanup: ExitStack) -> Found:
     """What a file holds. The libraries fail in many ways on a damaged one; all mean the same."""
-    if not path.is_file():
-        raise InputError("This is a folder, not a file." if path.is_dir() else "No such file.")
-    if not path.stat().st_size:
-        raise InputError("The file is empty.")
     try:
-        return _read(path, options, widths)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # They concern classes and styles that are not read.
+            return _open(path, options, cleanup)
     except (InputError, MemoryError):
         raise
-    except UnicodeError:
-        raise InputError(
+    except UnicodeError as error:
+        is_wide = getattr(error, "object", b"")[:2] in (b"\xff\xfe", b"\xfe\xff")
+        raise Question(
             f"The file is not {options.encoding or 'UTF-8'} text. Save it as UTF-8, or give its "
-            "`encoding`, such as cp1252 or utf-16."
+            "`encoding`, such as cp1252 or utf-16.",
+            encoding="utf-16" if is_wide else "cp1252",
         ) from None
     except Exception as error:
         if "pickle" in str(error) or "Python objects" in str(error):
-            raise InputError(
-                "The file is damaged or holds pickled objects, which are never loaded because they "
-                "can run code. Save an array of numbers or, for spike times, one array per unit."
-            ) from error
+            raise InputError(PICKLED) from error
         raise InputError(f"Cannot read this as a {path.suffix or 'text'} file: {error}") from error
 
 
-def _read(path: Path, options: ReadOptions, widths: Collection[int]) -> tuple[Any, tuple[str, ...]]:
+def _open(path: Path, options: ReadOptions, cleanup: ExitStack) -> Found:
+    folder = path.parent if path.name in ("params.py", "spike_times.npy") else path
+    if any((folder / f"spike_{name}.npy").exists() for name in ("clusters", "templates")):
+        allow_only(options, "quality", "this is a folder of sorted spikes")
+        return phy_spikes(folder, options), ()
+    if not path.is_file():
+        cause = "This is a folder, and not one of Kilosort or phy."
+        raise InputError(cause if path.is_dir() else "No such file.")
+    path = _unpacked(path, cleanup)
+    with path.open("rb") as file:
+        if not (head := file.read(4096)):
+            raise InputError("The file is empty.")
     suffix = path.suffix.lower()
-    if suffix in _UNREAD:
-        raise InputError(f"{suffix} files are not read. Save it as csv, xlsx, parquet, npy or mat.")
-    if suffix in (".xlsx", ".xlsm"):
-        return workbook_sheet(path, options), ()
-    if suffix in (".npz", ".mat", ".h5", ".hdf5"):
-        options.refuse(_TYPED_ONLY, "the file holds arrays")
-        contents, note = read_variable(path, options, spikes=options.bin_width is not None)
-        return contents, (note,)
-    options.refuse("variable", "the file holds one table only")
-    if suffix in (".npy", ".parquet", ".pq"):
-        options.refuse(_TYPED_ONLY, "the file is not text or a workbook")
-        if suffix == ".npy":
-            return np.load(path, mmap_mode="r", allow_pickle=False), ()
-        from boltzscape.io.frames import parquet_sheet
-
-        return parquet_sheet(path, whole=(options.group or options.bin_width) is not None), ()
-    if options.bin_width is not None and (lists := line_per_unit(path, options)):
-        return lists, ("Each line is a unit.",)
-    is_settled = widths or options.unit_axis or options.bin_width
-    return text_sheet(path, options, check_shape=not is_settled), ()
-
-
-def _lists(source: Any, may_be_binned: bool) -> Mapping[Any, Any] | None:
-    """The source as a list of times per unit, unless it is a table."""
-    if isinstance(source, Mapping):
-        return source
-    if isinstance(source, np.ndarray) and source.ndim == 1 and not source.dtype.names:
-        return dict(enumerate(source)) if source.dtype.kind == "O" else {0: source}
-    if not isinstance(source, list | tuple):
-        return None
-    if all(np.isscalar(item) for item in source):
-        return {0: source}
-    lengths = {len(item) if isinstance(item, Sized) else 1 for item in source}
-    if len(lengths) == 1 and (
-        (lengths == {2} and len(source) > 2)
-        or (may_be_binned and np.isin(source, (-1, 0, 1)).all())
-    ):
-        return None
-    return dict(enumerate(source))
+    for suffixes, (reader, allowed) in _READERS.items():
+        if suffix[1:] in suffixes.split():
+            allow_only(options, allowed, f"this is a {suffix} file")
+            if "skip_rows" in allowed and zipfile.is_zipfile(path):
+                with zipfile.ZipFile(path) as archive:
+                    _require_small(sum(member.file_size for member in archive.infolist()))
+            return reader(path, options)
+    is_wide = head[:2] in (b"\xff\xfe", b"\xfe\xff") or (options.encoding or "")[:5] in (
+        "utf-1",
+        "utf-3",
+    )
+    if suffix in _NOT_TABLES or (re.search(rb"[\0-\x08]", head) and not is_wide):
+        known = ", ".join(suffixes.split()[0] for suffixes in _READERS)
+        raise InputError(
+            f"The format is unknown. A file must be a text table, or have one of the suffixes "
+            f"{known}, xls or ods."
+        )
+    allow_only(options, "header skip_rows delimiter encoding decimal", "this is a text file")
+    return read_text(path, options)
 
 
-def _is_binary(sheet: Sheet) -> bool:
-    """Whether most columns hold only yes and no, which no table of spike times does."""
-    filled = [
-        (name, column)
-        for name, column in zip(sheet.names, sheet.columns, strict=True)
-        if column.count(MISSING) < sheet.n_rows
-    ]
-    others = [name for name, column in filled if column.count(YES | NO | MISSING) < sheet.n_rows]
-    if any(map(TIME.fullmatch, others)):  # A table of spikes may have two units and two trials.
-        return len(filled) - len(others) > 2
-    return 2 * len([name for name in others if not is_label_name(name)]) < len(filled)
+def _unpacked(path: Path, cleanup: ExitStack) -> Path:
+    """A compressed file's contents, in a temporary file without the suffix of the compression."""
+    with path.open("rb") as file:
+        opener = _PACKED.get(file.read(3))
+    is_packed = path.suffix.lower() in (".gz", ".bz2", ".xz")
+    if opener is None and is_packed:
+        raise InputError(f"Cannot read this as a {path.suffix} file: it is not compressed.")
+    if opener is None:
+        return path
+    folder = cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+    target = Path(folder, path.stem if is_packed else path.name)
+    with opener(path) as packed, target.open("wb") as file:
+        while block := packed.read(1 << 22):
+            _require_small(file.tell() + len(block))
+            file.write(block)
+    return target
 
 
-def _sheet(source: Any, options: ReadOptions, widths: Collection[int], in_file: bool) -> Sheet:
-    if isinstance(source, Mapping):
-        import pandas as pd
-
-        try:
-            source = pd.DataFrame(source)
-        except ValueError as error:
-            raise InputError(f"{error}. For spike times, give `bin_width`.") from None
-    if hasattr(source, "iloc") or hasattr(source, "__arrow_c_stream__"):
-        from boltzscape.io.frames import frame_sheet
-
-        source = frame_sheet(source, options.group or options.unit_column)
-    if isinstance(source, Sheet):
-        return _tidy(source, options, widths, in_file)
-    if not hasattr(source, "tocsc"):
-        try:
-            source = np.asanyarray(source)
-        except ValueError:
-            raise InputError(
-                "The rows differ in length. For lists of spike times, give `bin_width`."
-            ) from None
-        if not source.ndim:
-            raise InputError("The data must be a path, an array, a DataFrame or a sparse matrix.")
-        source = np.asarray(source) if isinstance(source, np.matrix) else source
-    return array_sheet(source, options, widths, in_file)
-
-
-def _tidy(sheet: Sheet, options: ReadOptions, widths: Collection[int], in_file: bool) -> Sheet:
-    """A table without its empty rows and totals, and with the units in its columns."""
-    options.refuse("trial_axis", "a table has two axes; name its column of trials in `group`")
-    if options.unit_axis not in (None, (0,), (1,), (-1,), (-2,)):
-        raise InputError("A table's `unit_axis` is 0 (its rows) or 1 (its columns).")
-    if sheet.typed and BLANK not in (*(options.no or ()), *(options.yes or ())):
-        sheet = without_empty_rows(sheet)
-    if not sheet.n_rows:
-        raise InputError("There are no rows of data.")
-    if options.unit_axis in ((0,), (-2,)):
-        return transposed(sheet, options)
-    if options.unit_axis is None and not widths:
-        has_names = sheet.header and not sheet.header[-1].isdecimal()
-        slack = 10 if not in_file else 3 if has_names else 1
-        require_upright(sheet.n_rows, len(sheet.columns), slack)
-    if sheet.typed:
-        return without_totals(sheet, sheet.select("exclude", options.exclude or ()))
-    return sheet
+def _require_small(size: int) -> None:
+    if size > MAX_EXPANDED:
+        raise TooLargeError(
+            f"The file expands past the limit of {MAX_EXPANDED >> 20:,} MiB. Unpack it, or save it "
+            "as parquet."
+        )

@@ -8,17 +8,19 @@ its stray values are refused, or the user is asked.
 import math
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from boltzscape.errors import InputError
-from boltzscape.io.labels import is_label_name
-from boltzscape.io.options import ReadOptions
+from boltzscape.io.options import Question, ReadOptions
+from boltzscape.io.selection import is_label_name
 from boltzscape.io.values import (
     MISSING,
     PAIRS,
     Value,
     is_answer,
+    is_error,
     key,
     listing,
     show,
@@ -28,6 +30,11 @@ from boltzscape.io.values import (
 
 HEAD_ROWS = 200
 _ASK = "Set `header` to the number of the row with the names, or to none."
+
+
+@lru_cache(1 << 12)
+def _key_of(cell: str) -> Value:
+    return key(value_of(cell))
 
 
 class Row(NamedTuple):
@@ -47,8 +54,7 @@ class Top(NamedTuple):
 class _Body:
     """What rows of data look like."""
 
-    def __init__(self, rows: list[Row], options: ReadOptions, decimal_comma: bool) -> None:
-        self.decimal_comma = decimal_comma
+    def __init__(self, rows: list[Row], options: ReadOptions) -> None:
         self.named = options.named_values
         self.quoted = any(row.quoted for row in rows)
         self.width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
@@ -59,10 +65,14 @@ class _Body:
         if len(self.units) > 1 and self.units[0] == 0 and is_counter:
             del self.units[0]
         self.has_labels = bool(columns[0]) and 0 not in self.units
+        self.labels = {(j, v) for j, c in enumerate(columns) if j not in self.units for v in c}
+        self.is_ticked = all(len(set(columns[j])) == 1 for j in self.units) and len(self.units) > 1
         self.last_filled = max((j for j, column in enumerate(columns) if column), default=0)
         seen = {value for j in self.units for value in columns[j] if is_answer(value)}
         numbers = [value for value in seen if not isinstance(value, str)]
-        self.any_number = options.threshold is not None or len(numbers) > 8
+        self.any_number = (
+            options.threshold is not None or bool(options.bin_width) or len(numbers) > 8
+        )
         self.range = (min(numbers), max(numbers)) if numbers and len(table) >= 3 else None
         self.fractional = any(isinstance(value, float) for value in numbers)
         for yes, no in PAIRS:  # A rare answer may not have turned up yet.
@@ -71,7 +81,7 @@ class _Body:
         self.seen = seen | self.named
 
     def values(self, row: Row) -> list[Value]:
-        return [key(value_of(cell, self.decimal_comma)) for cell in row.cells]
+        return [*map(_key_of, row.cells)]
 
     def _holds_answers(self, column: list[Value]) -> bool:
         return 2 * sum(is_answer(value) or value in self.named for value in column) > len(column)
@@ -90,6 +100,9 @@ class _Body:
         has_corner = self.units[0] == 0 and values[0] == "" and words > 0  # above pandas' index
         is_full = 2 * len(cells) > len(self.units) - has_corner
         has_width = self.last_filled < len(values) and not any(values[self.width :])
+        has_error = any(map(is_error, cells))
+        if has_error or (words == len(self.units) == 1 and self.labels & {*enumerate(values)}):
+            return "data"  # It has a spreadsheet's error, or a label from below and one stray.
         if is_full and has_width and self._are_names(row, values, cells, words, answers):
             return "names"
         has_text = any(not is_answer(v) and v not in MISSING and v not in self.seen for v in values)
@@ -105,7 +118,8 @@ class _Body:
         if len(set(cells)) < len(cells):
             return False
         labelled = self.has_labels and is_label_name(str(values[0]))
-        if labelled or (row.quoted and not self.quoted):
+        is_tick_list = self.is_ticked and not any(map(is_answer, cells))  # as in "tick all"
+        if labelled or (row.quoted and not self.quoted) or (is_tick_list and "" not in values):
             return True
         numbers = [value for value in cells if not isinstance(value, str)]
         if len(numbers) < max(len(cells), 2):
@@ -115,9 +129,11 @@ class _Body:
         counter = numbers[0] in (0, 1) and _counts_up(cells, least=2)
         if (counter and (strangers or len(cells) >= 8)) or (whole and strangers > max(answers, 1)):
             return True
-        if self.any_number and self._stand_out(numbers, whole, counter):
+        is_default = row.cells == ["0", "1"] and row.number == 1  # as pandas names two columns
+        if is_default or (self.any_number and self._stand_out(numbers, whole, counter)):
             shown = listing([str(number) for number in numbers], 4)
-            raise InputError(f"Row {row.number} ({shown}) could hold names or data. {_ASK}")
+            cause = f"Row {row.number} ({shown}) could hold names or data. {_ASK}"
+            raise Question(cause, header=row.number)
         return False
 
     def _stand_out(self, numbers: list[float], whole: bool, counter: bool) -> bool:
@@ -136,14 +152,24 @@ def _counts_up(values: list[Value], least: int = 1) -> bool:
     return steady and (least > 1 or values[-1] not in (-1, 0, 1))
 
 
-def find_top(rows: list[Row], options: ReadOptions, decimal_comma: bool = False) -> Top:
+def find_top(rows: list[Row], options: ReadOptions) -> Top:
     """Find the header among a table's first rows."""
     first = rows[0].number if rows else 1
     rows = [row for row in rows if any(cell.strip() for cell in row.cells)]
     below = [row for row in rows if row.number > (options.header or 0)]
     if not below:
         raise InputError("There are no rows of data.")
-    body = _Body(below[len(below) // 2 :], options, decimal_comma)
+    is_ragged = len({len(row.cells) for row in below}) > 1 and len(below) > 2
+    known = options.named_values
+    if is_ragged and not any(
+        is_answer(v := value_of(c)) or key(v) in known for r in below for c in r.cells
+    ):
+        raise Question(
+            "The rows hold only words, and differ in length. If each row lists the items of a "
+            "sample, set `items` to all. If not, check `delimiter`, `yes` and `no`.",
+            items="all",
+        )
+    body = _Body(below[len(below) // 2 :], options)
     names = None
     if options.header:
         names = next((row for row in rows if row.number == options.header), None)
@@ -180,9 +206,10 @@ def _search(rows: list[Row], body: _Body, may_have_names: bool) -> tuple[Row | N
     distinct = [row for row in found if _names_all(row, body)]
     distinct = [row for row in distinct if len(row.cells) >= body.width] or distinct
     if len(distinct) > 1:
-        raise InputError(
+        raise Question(
             f"Rows {distinct[-2].number} and {distinct[-1].number} could both hold the names. "
-            "Set `header` to the right one, and `skip_rows` to any row between it and the data."
+            "Set `header` to the right one, and `skip_rows` to any row between it and the data.",
+            header=distinct[-1].number,
         )
     if found:
         return (distinct or found)[-1], 0
@@ -204,9 +231,10 @@ def _refuse_units_row(rows: list[Row], body: _Body) -> None:
         first, second = body.values(rows[0]), body.values(rows[1])
         is_blank = not any(first[j] != "" for j in body.units if j < len(first))
         if is_blank and not isinstance(second[0], str):
-            raise InputError(
+            raise Question(
                 f"Row {rows[0].number} has {show(rows[0].cells[0])} and no answers. If it is not "
-                "a sample, name it in `skip_rows`."
+                "a sample, name it in `skip_rows`.",
+                skip_rows=[rows[0].number],
             )
 
 
@@ -218,7 +246,8 @@ def _names_all(row: Row, body: _Body) -> bool:
 def _aligned(row: Row, body: _Body) -> tuple[str, ...]:
     """The names, one for each column of the data."""
     names = [text_of(cell) for cell in row.cells]
-    names[0] = re.sub(r"^[#%] +", "", names[0])  # as numpy.savetxt writes a header
+    if not row.quoted and not any(name.startswith(("#", "%")) for name in names[1:]):
+        names[0] = re.sub(r"^[#%] +(?!of )", "", names[0])  # as numpy.savetxt writes a header
     if len(names) == body.width - 1 == body.last_filled and (body.has_labels or not body.units):
         names.insert(0, "")
     if len(names) <= body.last_filled or any(names[body.width :]):
@@ -227,7 +256,8 @@ def _aligned(row: Row, body: _Body) -> tuple[str, ...]:
 
 
 def _width_error(row: Row, n_names: int, width: int) -> InputError:
-    return InputError(
+    return Question(
         f"Row {row.number} has {n_names} names, but the rows below it have {width} cells. "
-        "Mend it, or, if it is a title, name it in `skip_rows`."
+        "Mend it, or, if it is a title, name it in `skip_rows`.",
+        skip_rows=[row.number],
     )

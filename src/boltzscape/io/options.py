@@ -2,13 +2,43 @@
 
 import codecs
 import csv
+import io
 import math
-from collections.abc import Callable, Iterable, Mapping
+import os
+import shlex
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+import numpy as np
+
 from boltzscape.errors import InputError
 from boltzscape.io.values import BLANK, NO, YES, Value, key, show, text_of, value_of
+
+_EXAMPLE = "\nFor example, if this is what the data means,"
+
+
+class Question(InputError):
+    """A source can be read in several ways. `answer` holds the options for one of them."""
+
+    def __init__(self, cause: str, **answer: Any) -> None:
+        super().__init__(cause)
+        self.answer = answer
+
+    def __str__(self) -> str:
+        given = ", ".join(f"{name}={value!r}" for name, value in self.answer.items())
+        return self.args[0] + (f"{_EXAMPLE} add: {given}" if given else "")
+
+    def command(self, words: Sequence[str]) -> str:
+        """The end of the message for a shell: the command `words`, with the answer's flags."""
+        words = list(words)
+        for name, value in self.answer.items():
+            line = io.StringIO()
+            if isinstance(value, list):
+                csv.writer(line, lineterminator="").writerow(value)
+            flag, text = f"--{name.replace('_', '-')}", line.getvalue() or str(value)
+            words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
+        return f"{_EXAMPLE} run:\n  {shlex.join(words)}" if self.answer else ""
 
 
 def _items(given: Any) -> list[Any]:
@@ -41,9 +71,44 @@ def _wholes(given: Any) -> tuple[int, ...]:
 
 
 def _rows(given: Any) -> tuple[int, ...]:
-    if any(row < 1 for row in _wholes(given)):
-        raise ValueError("row numbers, counting from 1")
-    return _wholes(given)
+    rows: list[int] = []
+    for item in _names(given):
+        first, _, last = item.partition("-")
+        span = range(0)
+        if first.strip().isdecimal() and (last or first).strip().isdecimal():
+            span = range(int(first), int(last or first) + 1)
+        if not span or span[0] < 1 or span[-1] - span[0] > 10**7:
+            raise ValueError("row numbers or ranges such as 1-19, counting from 1")
+        rows += span
+    return tuple(rows)
+
+
+def _counts(given: Any) -> str | tuple[int, ...]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return text_of(given)
+    counts = np.asarray(given)
+    is_list = counts.ndim == 1 and counts.dtype.kind in "iuf" and np.isfinite(counts).all()
+    if not is_list or (counts < 0).any() or (counts % 1).any():
+        raise ValueError("a column's name, or a whole number, 0 or more, for each row")
+    return tuple(map(int, counts))
+
+
+def _trials(given: Any) -> str | tuple[tuple[float, ...], ...]:
+    if isinstance(given, str | os.PathLike):
+        return os.fspath(given)
+    pairs = np.asarray(given)
+    if pairs.shape[1:] != (2,) or pairs.dtype.kind not in "iuf":
+        raise ValueError("a file, a (start, stop) pair for each trial, or none")
+    return tuple(map(tuple, pairs.tolist()))
+
+
+def _one_of(*words: str) -> Callable[[Any], str]:
+    def parse(given: Any) -> str:
+        if str(given) not in words:
+            raise ValueError(" or ".join(words))
+        return str(given)
+
+    return parse
 
 
 def _names(given: Any) -> tuple[str, ...]:
@@ -94,7 +159,7 @@ class ReadOptions:
     Each field's metadata holds a `help` sentence and a `metavar`, for building a command line.
     """
 
-    variable: str | None = _option(text_of, "NAME", "the array or worksheet to read")
+    variable: str | None = _option(text_of, "NAME", "the array, table or worksheet to read")
     columns: tuple[str, ...] | None = _option(
         _names, "LIST", "the units: names, positions from 0, or ranges such as 0-9"
     )
@@ -112,7 +177,7 @@ class ReadOptions:
     threshold: float | None = _option(_number, "X", "numbers above this are +1, the others -1")
     header: int | None = _option(_header, "ROW", "the row with the names, from 1, or none")
     skip_rows: tuple[int, ...] | None = _option(
-        _rows, "LIST", "rows of a text file or worksheet to leave out, from 1"
+        _rows, "LIST", "rows of a text file or worksheet to leave out, from 1, or 1-19"
     )
     delimiter: str | None = _option(_delimiter, "MARK", "a character, tab, space or none")
     encoding: str | None = _option(_encoding, "NAME", "a text file's encoding, if not UTF-8")
@@ -122,7 +187,32 @@ class ReadOptions:
     start: float | None = _option(_number, "TIME", "the time at which the first bin starts")
     stop: float | None = _option(_number, "TIME", "the time at which the recording ends")
     time_column: str | None = _option(text_of, "NAME", "the column with each spike's time")
-    unit_column: str | None = _option(text_of, "NAME", "the column with each spike's unit")
+    unit_column: tuple[str, ...] | None = _option(
+        _names, "LIST", "the column, or columns, with the unit of each spike or of a long table"
+    )
+    sample_rate: float | None = _option(
+        _positive, "HZ", "ticks per second, if spike times are ticks and the bin width is seconds"
+    )
+    quality: tuple[str, ...] | None = _option(
+        _names, "LIST", "the labels of the sorted cells to keep, or all (default: good)"
+    )
+    trials: str | tuple[tuple[float, ...], ...] | None = _option(
+        _trials, "FILE", "a table of each trial's start and stop, or none to ignore NWB's trials"
+    )
+    trial_window: str | None = _option(
+        _one_of("shared", "own"), "shared|own", "whether all trials span the same times"
+    )
+    sample_column: tuple[str, ...] | None = _option(
+        _names, "LIST", "the column, or columns, with the sample of each row of a long table"
+    )
+    value_column: str | None = _option(text_of, "NAME", "the column with a long table's values")
+    items: tuple[str, ...] | None = _option(
+        _names, "LIST", "columns whose cells list the ticked items, or all if each row is a list"
+    )
+    counts: str | tuple[int, ...] | None = _option(
+        _counts, "NAME", "the column that says how often each row occurred"
+    )
+    decimal: str | None = _option(_one_of("point", "comma"), "point|comma", "a text's decimal mark")
 
     def __post_init__(self) -> None:
         for option in fields(self):
@@ -131,7 +221,7 @@ class ReadOptions:
             try:
                 object.__setattr__(self, option.name, option.metadata["parse"](given))
             except (ValueError, csv.Error) as wanted:
-                raise InputError(f"`{option.name}` takes {wanted}; got {given!r}.") from None
+                raise InputError(f"`{option.name}` takes {wanted}; got {given!r:.80}.") from None
         if self.threshold is not None and (self.yes or self.no):
             raise InputError("Give either `threshold` or `yes` and `no`, not both.")
         meanings: dict[Value, str] = {}

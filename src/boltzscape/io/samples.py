@@ -1,26 +1,24 @@
 """Reading a user's binary data: for a new fit, or for a saved model."""
 
+import math
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from boltzscape.aliases import Array
 from boltzscape.errors import InputError
-from boltzscape.io.coding import Coding, find_coding, reuse_coding, to_spins
-from boltzscape.io.formats import load
-from boltzscape.io.labels import without_footer
-from boltzscape.io.options import ReadOptions
-from boltzscape.io.sheet import Sheet
-from boltzscape.io.spikes import ranks
-from boltzscape.io.units import choose_units, match_units
+from boltzscape.io.coding import Coding
+from boltzscape.io.options import Question, ReadOptions
 from boltzscape.io.values import listing, show
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_TRIED = 1 << 22  # Up to this many bytes or cells, the options that a question offers are tried.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +28,14 @@ class Samples:
     spins: Array  # (n, n_units) int8: ±1, and 0 where missing
     names: tuple[str, ...]
     groups: Array | None  # (n,) each row's group or trial, numbered from 0
-    order: str | None  # "series" (consecutive bins), "trials" (such, trial by trial), or unknown
+    # "series" (consecutive bins), "trials" (such, trial by trial), "independent" (from counts)
+    order: str | None
     coding: Coding
     dropped: tuple[tuple[str, str], ...]  # each column that was left out, with the reason
     missing: tuple[int, ...]  # the number of missing cells of each unit
     notes: tuple[str, ...]  # what was decided about the source's layout
+    # The dropped columns, row for row with the spins. Its index is each row's number in the source.
+    others: "pd.DataFrame | None" = None
 
     def summary(self) -> list[str]:
         """Plain sentences: the size, the layout, the mapping, dropped columns and missing cells."""
@@ -76,18 +77,9 @@ def read_samples(source: Any, **options: Any) -> "pd.DataFrame":
 
 def load_samples(source: Any, options: ReadOptions | None = None) -> Samples:
     """Read data for a new fit. Whatever is ambiguous raises `InputError`."""
-    options = options or ReadOptions()
-    with _naming(source):
-        sheet = load(source, options, widths=(), may_be_binned=False)
-        group = _group_column(sheet, options)
-        units, dropped = choose_units(sheet, options, group)
-        sheet = _grouped(without_footer(sheet, units, options), group)
-        coding = replace(
-            find_coding(sheet, units, options),
-            bin_width=options.bin_width,
-            n_columns=None if sheet.header else len(sheet.columns),
-        )
-        return _samples(sheet, units, [sheet.names[j] for j in units], coding, dropped)
+    from boltzscape.io.reading import read_new
+
+    return _explained(source, options, lambda given: read_new(source, given))
 
 
 def load_matching(
@@ -98,70 +90,49 @@ def load_matching(
     by_name: bool = True,
 ) -> Samples:
     """Read data for a saved model: its units, in its order, by its coding and bin width."""
-    options = options or ReadOptions()
+    from boltzscape.io.reading import read_matching
+
     stored = coding if isinstance(coding, Coding) else Coding.from_json(coding)
-    if stored.bin_width and options.bin_width not in (None, stored.bin_width):
-        raise InputError(
-            f"The model was fitted to bins of {stored.bin_width:g}, not {options.bin_width:g}. "
-            "Leave `bin_width` out."
-        )
-    layout = replace(options, bin_width=options.bin_width or stored.bin_width)
-    if not (options.yes or options.no or options.threshold is not None or layout.bin_width):
-        # The stored values help to tell the header from the data.
-        known: dict[str, Any] = {"threshold": stored.threshold}
-        if stored.threshold is None and options.missing is None:
-            known = {"yes": stored.yes, "no": stored.no, "missing": stored.missing}
-        layout = replace(layout, **known)
-    with _naming(source):
-        widths = {len(names), stored.n_columns or len(names)}
-        sheet = load(source, layout, widths, may_be_binned=options.bin_width is None)
-        group = _group_column(sheet, layout)
-        sheet, units, dropped = match_units(sheet, layout, group, names, stored.n_columns, by_name)
-        sheet = _grouped(without_footer(sheet, units, layout), group)
-        used = reuse_coding(sheet, units, options, stored)
-        used = replace(used, bin_width=layout.bin_width, n_columns=stored.n_columns)
-        return _samples(sheet, units, names, used, dropped)
+    return _explained(
+        source, options, lambda given: read_matching(source, given, names, stored, by_name)
+    )
 
 
-@contextmanager
-def _naming(source: Any) -> Iterator[None]:
-    """Start each message with the file that it is about."""
+def _explained(
+    source: Any, options: ReadOptions | None, read: Callable[[ReadOptions], Samples]
+) -> Samples:
+    """Start a refusal with the file's name, and end a question with options that were tried."""
+    options, in_file = options or ReadOptions(), isinstance(source, str | os.PathLike)
     try:
-        yield
+        return read(options)
     except InputError as error:
-        if isinstance(source, str | os.PathLike):
-            error.args = (f"{os.fspath(source)}: {error}",)
+        if in_file:
+            error.args = (f"{os.fspath(source)}: {error.args[0]}",)
+        if isinstance(error, Question):
+            size = math.prod(getattr(source, "shape", ()))
+            size = Path(source).expanduser().stat().st_size if in_file else size
+            error.answer = _completed(error.answer, options, read, tries=8 * (size < _TRIED))
         raise
 
 
-def _group_column(sheet: Sheet, options: ReadOptions) -> int | None:
-    if options.group is None or (sheet.order and options.bin_width):  # Binning has used it.
-        return None
-    if sheet.groups is not None:
-        raise InputError("`group` does not apply: the rows are grouped by trial already.")
-    return sheet.select("group", [options.group])[0]
-
-
-def _grouped(sheet: Sheet, position: int | None) -> Sheet:
-    return sheet if position is None else replace(sheet, groups=ranks(sheet, position, "group")[0])
-
-
-def _samples(
-    sheet: Sheet, units: list[int], names: Sequence[str], coding: Coding, dropped: dict[int, str]
-) -> Samples:
-    columns = [sheet.columns[position] for position in units]
-    spins = to_spins(columns, coding)
-    for array in (spins, sheet.groups):
-        if array is not None:
-            array.flags.writeable = False
-    absent = {value for value, spin in coding.meanings().items() if not spin}
-    return Samples(
-        spins,
-        tuple(names),
-        sheet.groups,
-        sheet.order,
-        coding,
-        tuple((sheet.names[position], reason) for position, reason in sorted(dropped.items())),
-        tuple(column.count(absent) for column in columns),
-        sheet.notes,
-    )
+def _completed(
+    answer: dict[str, Any], options: ReadOptions, read: Callable[[ReadOptions], Samples], tries: int
+) -> dict[str, Any]:
+    """An answer with those to the questions that follow it, or none if the reading still fails."""
+    given: dict[str, Any] = {}
+    for _ in range(tries + 1):
+        if not answer:
+            break
+        for name, value in answer.items():
+            earlier = given.get(name) or getattr(options, name) or ()
+            adds = name in ("exclude", "missing", "skip_rows")
+            given[name] = (
+                [*("blank" if item == "" else item for item in earlier), *value] if adds else value
+            )
+        try:
+            if tries:
+                read(replace(options, **given))
+            return given
+        except InputError as error:
+            answer = getattr(error, "answer", {})
+    return {}

@@ -1,73 +1,135 @@
-"""Lists of spike times, binned: a unit is 1 in each bin in which it fired at least once."""
+"""Which numbers of a source are spike times, and whose."""
 
 import re
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from boltzscape.aliases import Array
 from boltzscape.errors import InputError
-from boltzscape.io.arrays import require_size
-from boltzscape.io.labels import reason_to_drop
-from boltzscape.io.options import ReadOptions
-from boltzscape.io.sheet import Column, Sheet, require_distinct
-from boltzscape.io.text import text_rows
-from boltzscape.io.values import MISSING, Value, key, show, text_of, value_of
+from boltzscape.io.binning import Spikes
+from boltzscape.io.columns import among, numbers
+from boltzscape.io.dataset import Table, determines
+from boltzscape.io.header import Row
+from boltzscape.io.options import Question, ReadOptions
+from boltzscape.io.selection import is_label_name, reason_to_drop
+from boltzscape.io.values import (
+    MISSING,
+    NO,
+    YES,
+    Value,
+    listing,
+    require_distinct,
+    show,
+    text_of,
+    value_of,
+)
 
-TIME = re.compile(r"(spike[ _]?)?(t|times?|timestamps?)([ _(].*)?", re.IGNORECASE)
-_UNIT = re.compile(r"(spike[ _]?)?(unit|neuron|cell|cluster|channel)s?([ _]?id)?|id", re.IGNORECASE)
+_TIME = re.compile(r"(spikes?[ _.]?)?(s?t|times?|timestamps?)([ _(]\D*)?", re.IGNORECASE)
+_UNIT = re.compile(r"(spikes?[ _.]?)?(unit|neuron|cell|clu|cluster)s?([ _]?id)?", re.IGNORECASE)
+_CHANNEL = re.compile(r"channels?([ _]?id)?|id", re.IGNORECASE)
 _TRIAL = re.compile(r"(trial|repeat|sweep)s?([ _]?(id|number))?", re.IGNORECASE)
+_EVENTS_ONLY = "time_column unit_column group"
 
 
-class Spikes(NamedTuple):
-    """A time, a unit and perhaps a trial for each spike; the last two count from 0."""
-
-    times: Array
-    units: Array
-    n_units: int
-    names: tuple[str, ...] | None
-    trials: Array | None = None
-
-
-def from_lists(lists: Mapping[Any, Any]) -> Spikes:
+def from_lists(lists: Mapping[Any, Any], options: ReadOptions) -> Spikes:
     """Spikes from a list of times for each unit. Keys 0, 1, 2, … are positions, not names."""
+    options.refuse(_EVENTS_ONLY, "there is a list of times for each unit, and no row per spike")
+    padding = [value for value in options.missing or () if not isinstance(value, str)]
     trains = []
     for name, times in lists.items():
         try:
-            train = np.asarray(times)
+            train: Any = np.ma.asarray(times)
             train = train if train.dtype.kind == "f" else train.astype(float)
         except (TypeError, ValueError) as error:
             raise InputError(f"The spike times of unit {name} are not numbers: {error}.") from None
         if sum(n > 1 for n in train.shape) > 1:
             raise InputError(f"Unit {name} has shape {train.shape}, not one list of spike times.")
-        trains.append(train[~np.isnan(train)])
+        train = train.compressed()
+        train = train[~np.isnan(train) & ~np.isin(train, padding)]
+        if len(train) > 1 and train[-1] in (0, -1) and train[-2] >= train[-1]:
+            raise Question(
+                f"The times of unit {name} end in {train[-1]:g}, which may be padding. If so, name "
+                "it in `missing`; if it is a spike, sort the times.",
+                missing=[int(train[-1])],
+            )
+        trains.append(train)
     if not trains:
         raise InputError("There are no lists of spike times.")
-    units = np.repeat(np.arange(len(trains)), [len(train) for train in trains])
-    names = None if list(lists) == list(range(len(trains))) else tuple(map(text_of, lists))
+    units = np.repeat(np.arange(len(trains), dtype=np.int32), [len(train) for train in trains])
+    names = None if list(lists) == list(range(len(trains))) else [*map(text_of, lists)]
     times = np.concatenate([train for train in trains if len(train)] or trains)
     return Spikes(times, units, len(trains), names)
 
 
-def line_per_unit(path: Path, options: ReadOptions) -> dict[Any, list[Value]] | None:
+def parallel(names: Iterable[str], options: ReadOptions) -> bool:
+    """Whether arrays of these names hold each spike's time and each spike's unit."""
+    short = [name.rpartition(".")[2] for name in names]
+    usual = any(map(_TIME.fullmatch, short)) and any(map(_UNIT.fullmatch, short))
+    return usual or bool(options.time_column or options.unit_column)
+
+
+def from_arrays(arrays: Mapping[Any, Any], options: ReadOptions, in_file: bool) -> Spikes:
+    """Spikes from named arrays: parallel ones, or one for each unit."""
+    sizes = {n: np.size(a) for n, a in arrays.items()}
+    if list(arrays) == list(range(len(arrays))):
+        return from_lists(arrays, options)
+    if parallel(map(str, arrays), options) and options.unit_axis is None:
+        wanted = (options.time_column, *(options.unit_column or ()))
+        short = {n: n if n in wanted else str(n).rpartition(".")[2] for n in arrays}
+        times = [sizes[n] for n, s in short.items() if s in wanted or _TIME.fullmatch(s)]
+        kept = [name for name in arrays if sizes[name] == max(times or sizes.values())]
+        frame = pd.DataFrame({short[name]: np.ma.ravel(arrays[name]) for name in kept})
+        others = tuple((short[name], "of another length") for name in arrays if name not in kept)
+        return from_table(replace(Table.of_frame(frame), left_out=others), options)
+    why = {name: "excluded" for name in arrays if str(name) in (options.exclude or ())}
+    if options.columns and set(options.columns) <= set(arrays):
+        why = {name: "not chosen" for name in arrays if name not in options.columns} | why
+    trains = {name: array for name, array in arrays.items() if name not in why}
+    spikes = from_lists(trains, options)
+    if options.unit_axis is None and options.columns is None:
+        stems = {name: re.sub(r"\d+[a-z]?", "", str(name)) for name in trains}
+        kin, lengths = Counter(stems.values()), Counter(sizes[name] for name in trains)
+        ends = np.cumsum(np.bincount(spikes.units, minlength=len(trains)))
+        odd = [
+            name
+            for name, train in zip(trains, np.split(spikes.times, ends[:-1]), strict=True)
+            if (lengths[sizes[name]] > 1 and kin[stems[name]] == 1 and (np.diff(train) <= 0).any())
+            or (in_file and kin[stems[name]] == 1 and (len(train) == 1 or max(kin.values()) > 2))
+        ]
+        if odd:
+            raise Question(
+                f"Not every array looks like a unit's spike times: {listing(map(show, odd), 100)}. "
+                "Name such arrays in `exclude`. If one holds each spike's unit, give `time_column` "
+                "and `unit_column`. If every array is a unit, set `unit_axis` to 1.",
+                **({"exclude": odd} if len(odd) < len(trains) else {"unit_axis": 1}),
+            )
+    left_out = tuple((str(name), reason) for name, reason in why.items())
+    return replace(spikes, left_out=left_out, notes=("Each array is a unit.",))
+
+
+def line_per_unit(rows: Iterable[Row], options: ReadOptions) -> dict[Any, list[Value]] | None:
     """The times of a text file with a line per unit, or None if the file is a table.
 
     Such lines differ in length and rise from left to right. A name may lead each.
     """
-    if options.unit_axis not in (None, (0,)):
+    if options.unit_axis not in (None, (0,)) or options.time_column or options.unit_column:
         return None
     lines: dict[int, list[Value]] = {}
-    for row in text_rows(path, options):
-        if row.cells[0].startswith("#"):
-            continue
-        values = lines[row.number] = [value_of(cell) for cell in row.cells if cell.strip()]
+    unread = set(options.skip_rows or ())
+    for row in rows:
+        values = [value_of(cell) for cell in row.cells if cell.strip()]
         times = [value for value in values if not isinstance(value, str)]
+        if row.number <= (options.header or 0) or (row.cells[0][:1] == "#" and times != values[1:]):
+            unread.add(row.number)
+            continue
+        lines[row.number] = values
         rises = times == sorted(times) and times in (values, values[1:]) and row.cells[0].strip()
-        if not options.unit_axis and not rises:
-            return None
-        if not options.unit_axis and len(lines) > 1000 and len(values) < 4:
+        if not options.unit_axis and (not rises or (len(lines) > 1000 and len(values) < 4)):
             return None
     lengths = {len(values) for values in lines.values()}
     if not lengths or (not options.unit_axis and (len(lengths) < 2 or max(lengths) < 4)):
@@ -75,149 +137,156 @@ def line_per_unit(path: Path, options: ReadOptions) -> dict[Any, list[Value]] | 
     if all(values and isinstance(values[0], str) for values in lines.values()):
         require_distinct(str(values[0]) for values in lines.values())
         return {values[0]: values[1:] for values in lines.values()}
-    numbers = [n for n in range(min(lines), max(lines) + 1) if n not in (options.skip_rows or ())]
+    numbers = [n for n in range(min(lines), max(lines) + 1) if n not in unread]
     return dict(enumerate(lines.get(number, []) for number in numbers))  # Empty lines are silent.
 
 
-def from_sheet(sheet: Sheet, options: ReadOptions) -> Spikes:
-    """Spikes from a table with a row per spike, or with a column or row of times per unit."""
-    time = _column(sheet, "time_column", options.time_column, TIME)
-    unit = _column(sheet, "unit_column", options.unit_column, _UNIT)
-    if len(sheet.columns) == 2 and options.unit_axis is None:
-        if time is None and unit is None:
-            unit = _unit_of_two(sheet)
-        if time is not None or unit is not None:
-            time, unit = (1 - unit, unit) if unit is not None else (time, 1 - (time or 0))
-    if time is not None and unit is not None and time != unit:
-        return _from_events(sheet, time, unit, options)
+def is_binary(table: Table) -> bool:
+    """Whether most columns hold only yes and no, which no table of spike times does."""
+    sizes = {j: t.total() for j, t in enumerate(table.tallies) if j not in table.aside}
+    filled = [j for j, size in sizes.items() if table.count(j, MISSING) < size]
+    others = [table.names[j] for j in filled if table.count(j, YES | NO | MISSING) < sizes[j]]
+    if any(map(_TIME.fullmatch, others)):  # A table of spikes may have two units and two trials.
+        return len(filled) - len(others) > 2
+    return 2 * len([name for name in others if not is_label_name(name)]) < len(filled)
 
-    options.refuse("group", "only a table with columns for unit and time can have trials")
+
+def from_table(table: Table, options: ReadOptions) -> Spikes:
+    """Spikes from a table with a row per spike, or with a column or row of times per unit."""
     kept = [
         position
-        for position, name in enumerate(sheet.names)
-        if name or reason_to_drop(sheet, position, options) is None
+        for position, name in enumerate(table.names)
+        if position not in table.aside and (name or not reason_to_drop(table, position, options))
     ]
-    times = np.array([_times(sheet, position) for position in kept])
+    time = table.select("time_column", options.time_column) or _called(table, _TIME)
+    unit = table.select("unit_column", options.unit_column)
+    unit = unit or _called(table, _UNIT) or _called(table, _CHANNEL)
+    if len(kept) == 2 and options.unit_axis is None:
+        unit = unit if time or unit else _unit_of_two(table, kept)
+        time = time or [j for j in kept if unit and j not in unit]
+        unit = unit or [j for j in kept if time and j not in time]
+    if len(time) == 1 and unit and time[0] not in unit:
+        options.refuse("unit_axis", "the table has a row per spike")
+        return _from_events(table, time[0], unit, options)
+
+    has_words = [
+        j
+        for j in kept
+        if 2 * np.isnan(numbers(table.columns[j])).sum() > len(table) + table.count(j, MISSING)
+    ]
+    times = np.array([_times(table, j, options) for j in kept] if not has_words else [[0, 0]] * 2)
     down, across = (not (np.diff(times, axis=axis) <= 0).any() for axis in (1, 0))
     axis = options.unit_axis
-    if axis is None and down and (sheet.header or len(kept) == 1 or not across):
+    if axis is None and down and (table.named or len(kept) == 1 or not across):
         axis = (1,)
-    elif axis is None and across and not down and len(kept) > max(sheet.n_rows, 3):
+    elif axis is None and across and not down and len(kept) > max(len(table), 3):
         axis = (0,)
-    if axis == (1,):
-        names = [sheet.names[position] for position in kept]
-        require_distinct(names)
-        return from_lists(
-            dict(zip(names if sheet.header else range(len(kept)), times, strict=True))
+    if (
+        has_words
+        or axis not in ((0,), (1,))
+        or options.time_column
+        or options.unit_column
+        or (time and len(kept) > 1 and not options.unit_axis)
+    ):
+        raise Question(
+            "The layout of the spike times is ambiguous. For a row per spike, give `time_column` "
+            "and `unit_column`. Set `unit_axis` to 1 for a column of times per unit, or to 0 for a "
+            f"row. The columns are {listing(map(show, table.names))}.",
+            **_likely_layout(table, kept, time),
         )
-    if axis == (0,):
-        return from_lists(dict(enumerate(times.T)))
-    raise InputError(
-        "The layout of the spike times is ambiguous. For a row per spike, give `time_column` and "
-        "`unit_column`. Set `unit_axis` to 1 for a column of times per unit, or to 0 for a row."
-    )
+    names = [table.names[position] for position in kept]
+    require_distinct(names)
+    lists: dict[Any, Any] = dict(enumerate(times if axis == (1,) else times.T))
+    if axis == (1,) and table.named:
+        lists = dict(zip(names, times, strict=True))
+    left_out = [(name, "an index") for j, name in enumerate(table.names) if j not in kept]
+    return replace(from_lists(lists, options), left_out=tuple(left_out), notes=table.notes)
 
 
-def _column(sheet: Sheet, option: str, given: str | None, usual: re.Pattern[str]) -> int | None:
-    if given is not None:
-        return sheet.select(option, [given])[0]
-    found = [position for position, name in enumerate(sheet.names) if usual.fullmatch(name)]
-    return found[0] if len(found) == 1 else None
+def _likely_layout(table: Table, kept: list[int], time: list[int]) -> dict[str, Any]:
+    labels = sorted((j for j in kept if _is_label(table, j)), key=lambda j: len(table.tallies[j]))
+    time = time or [j for j in kept if j not in labels[:1]]
+    if len(kept) > 8 or not labels or not time or table.count(labels[0], MISSING):
+        return {"unit_axis": int(len(kept) <= len(table))}
+    return {"time_column": table.option(time)[0], "unit_column": table.option(labels[:1])}
 
 
-def _unit_of_two(sheet: Sheet) -> int | None:
+def _called(table: Table, usual: re.Pattern[str]) -> list[int]:
+    found = [position for position, name in enumerate(table.names) if usual.fullmatch(name)]
+    return found if len(found) == 1 else []
+
+
+def _unit_of_two(table: Table, pair: list[int]) -> list[int]:
     """The one of two columns that repeats a few whole numbers or words, if only one does."""
-    numbers = [column.numbers() for column in sheet.columns]
-    labels = [
-        not column.count(MISSING) and not (x % 1 > 0).any() and len(np.unique(x)) < len(x)
-        for column, x in zip(sheet.columns, numbers, strict=True)
-    ]
-    return labels.index(True) if sum(labels) == 1 else None
+    found = [j for j in pair if _is_label(table, j) and not table.count(j, MISSING)]
+    return found if len(found) == 1 else []
 
 
-def _times(sheet: Sheet, position: int) -> Array:
-    column = sheet.columns[position]
-    times = column.numbers()
-    if (words := np.isnan(times) & ~column.mask(MISSING)).any():
-        raise InputError(f"{sheet.cell(int(words.argmax()), position)}, which is not a time.")
-    return times
+def _is_label(table: Table, position: int) -> bool:
+    tally = table.tallies[position]
+    is_whole = not any(isinstance(value, float) for value in tally)
+    return is_whole and len(tally) < tally.total()
 
 
-def ranks(sheet: Sheet, position: int, meaning: str) -> tuple[Array, tuple[str, ...]]:
-    """Each row's rank among a column's distinct values, and those values, in natural order."""
-    column = sheet.columns[position].coded()
-    if column.count(MISSING - {"na"}):  # NA may be a place or a person.
-        row = int(column.mask(MISSING - {"na"}).argmax())
-        raise InputError(f"{sheet.cell(row, position)}, but every row needs its {meaning}.")
-
-    def natural(value: Any) -> tuple[bool, Any]:
-        if not isinstance(value, str):
-            return False, value
-        return True, re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(key(value))) + value
-
-    rank = {value: i for i, value in enumerate(sorted(column.counts, key=natural))}
-    table = np.array([rank.get(level, 0) for level in column.levels or ()], np.int32)
-    return table[column.cells], tuple(map(str, rank))
-
-
-def _from_events(sheet: Sheet, time: int, unit: int, options: ReadOptions) -> Spikes:
-    times = _times(sheet, time)
-    if np.isnan(times).any():
-        raise InputError(f"{sheet.cell(int(np.isnan(times).argmax()), time)}, not a time.")
-    units, names = ranks(sheet, unit, "unit")
-    trial = _column(sheet, "group", options.group, _TRIAL)
-    trials = None if trial is None else ranks(sheet, trial, "trial")[0]
-    if trials is not None and options.group is None:
-        first, last = np.full(trials.max() + 1, np.inf), np.full(trials.max() + 1, -np.inf)
-        np.minimum.at(first, trials, times)
-        np.maximum.at(last, trials, times)
-        if (first[1:] > last[:-1]).all():  # One clock runs through all trials.
-            trials = None
-    return Spikes(times, units, len(names), names, trials)
-
-
-def binned(spikes: Spikes, width: float, options: ReadOptions) -> Sheet:
-    """Bin k holds the times t with start + k·width ≤ t < start + (k + 1)·width."""
-    if not len(spikes.times) or not np.isfinite(spikes.times).all():
-        raise InputError("There must be at least one spike, and every time must be finite.")
-    times = spikes.times.astype(float)
-    first, last = times.min(), times.max()
-    start = options.start
-    if start is None:
-        start = min(0.0, np.floor(first / width + 1e-9) * width)
-        if first > max(100 * width, (last - first) / 10):
-            raise InputError(
-                f"The first spike is at {show(first)}, so the recording may not begin at 0. Give "
-                "`start`, and check that `bin_width` is in the unit of the times."
-            )
-    # A spike on an edge belongs to the later bin, although 0.06 / 0.02 rounds to below 3.
-    slack = (np.finfo(spikes.times.dtype).eps / 2 + 4e-16) * (np.abs(times) + abs(start))
-    bins = np.floor((times - start + np.minimum(slack, width / 100)) / width)
-    n_bins = bins.max() + 1
-    if options.stop is not None:  # A last, shorter bin would have too few spikes.
-        n_bins = np.floor((options.stop - start) / width + 1e-9)
-    if n_bins < 2:
-        raise InputError(
-            f"There are fewer than two bins of width {width:g}; the spikes lie between {first:g} "
-            f"and {last:g}. Check `bin_width`, `start` and `stop`."
+def _times(table: Table, position: int, options: ReadOptions) -> Array:
+    column = table.columns[position]
+    times, absent = numbers(column), among(column, MISSING | options.named_values)
+    if (words := np.isnan(times) & ~absent).any():
+        raise Question(
+            f"{table.cell(int(words.argmax()), position)}, which is not a number. Mend it, or name "
+            "it in `missing`.",
+            missing=[table.value(int(words.argmax()), position)],
         )
-    n_trials = 1 if spikes.trials is None else int(spikes.trials.max()) + 1
-    require_size(n_bins * n_trials, spikes.n_units, "Is `bin_width` in the unit of the times?")
-    n_bins = int(n_bins)
-    inside = (bins >= 0) & (bins < n_bins)
-    rows = bins if spikes.trials is None else bins + spikes.trials * float(n_bins)
-    fired = np.zeros((spikes.n_units, n_trials * n_bins), np.uint8)
-    fired[spikes.units[inside], rows[inside].astype(int)] = 1
-    note = (
-        f"{inside.sum():,} spikes in bins of {width:g} from {start:g} to "
-        f"{start + n_bins * width:g}; {inside.sum() - np.count_nonzero(fired):,} share a bin with "
-        f"another of their unit, and {(~inside).sum():,} more lie outside."
-    )
-    has_trials = spikes.trials is not None
-    return Sheet(
-        tuple(Column(cells, (0, 1)) for cells in fired),
-        spikes.names,
-        notes=(note,),
-        groups=np.repeat(np.arange(n_trials, dtype=np.int32), n_bins) if has_trials else None,
-        order="trials" if has_trials else "series",
+    return np.where(absent, np.nan, times) if absent.any() else times
+
+
+def _from_events(table: Table, time: int, unit: list[int], options: ReadOptions) -> Spikes:
+    times = _times(table, time, options)
+    named = among(table.columns[time], options.named_values)
+    if (blank := np.isnan(times) & ~named).any():
+        raise Question(
+            f"{table.cell(int(blank.argmax()), time)}, which is not a time. If such rows are no "
+            "spikes, name the value in `missing`.",
+            missing=[table.value(int(blank.argmax()), time) or "blank"],
+        )
+    units, names = table.ranks(unit, "unit")
+    excluded = {table.find(name) for name in options.exclude or ()}
+    if not table.named:
+        excluded |= {int(n) for n in options.exclude or () if n.isdecimal() and n not in names}
+    trial = table.select("group", options.group)
+    trial = trial or [j for j in _called(table, _TRIAL) if j not in excluded and j not in unit]
+    trials = table.ranks(trial, "trial")[0] if trial else None
+    others = [j for j in range(len(table.names)) if j not in (time, *unit, *trial)]
+    dividing = [
+        j
+        for j in others
+        if j not in excluded
+        and table.names[j]
+        and (_is_label(table, j) or 4 * len(table.tallies[j]) <= table.tallies[j].total())
+        and not determines(units, table.columns[j])
+        and not (trials is not None and determines(trials, table.columns[j]))
+    ]
+    if dividing:
+        first = table.option(dividing[:1])
+        is_site = re.search("trode|shank|probe|chan|site", first[0], re.IGNORECASE)
+        example = {"unit_column": first + table.option(unit)} if is_site else {"group": first[0]}
+        raise Question(
+            f"The spikes of one unit differ in {listing(map(table.called, dividing), 100)}. If a "
+            "column is part of a cell's name, add it to `unit_column`; if it is the trial, name it "
+            "in `group`; if it does not matter, name it in `exclude`.",
+            **(example if is_site or not trial else {"exclude": table.option(dividing)}),
+        )
+    why = [
+        (table.names[j], "excluded" if j in excluded else "not needed for binning") for j in others
+    ]
+    used = zip(("Times", "units", "trials"), ([time], unit, trial), strict=True)
+    note = "; ".join(f"{x} are from {listing(map(table.called, at))}" for x, at in used if at) + "."
+    return Spikes(
+        times[~named],
+        units[~named],
+        len(names),
+        names,
+        trials=None if trials is None else trials[~named],
+        left_out=(*table.left_out, *why),
+        notes=(*table.without(named, "Rows without a time, skipped").notes, note),
     )

@@ -1,254 +1,316 @@
 """Text tables: CSV, TSV, whitespace, and undelimited rows such as 0110.
 
-The first lines settle the delimiter and the header. The rest is read in blocks, by Arrow or, where
-every cell is one character, as a plain view of the bytes.
+The first lines settle the delimiter and the header, and Arrow parses the rest in blocks. A block
+of single digits needs no parsing, as its bytes are the table.
 """
 
 import csv
-import gzip
-import io
 import re
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
 
-from boltzscape.errors import InputError
-from boltzscape.io.arrays import require_upright
-from boltzscape.io.header import HEAD_ROWS, Row, find_top
-from boltzscape.io.options import ReadOptions
-from boltzscape.io.sheet import DIGITS, Column, Sheet, concatenate, digit_codes
-from boltzscape.io.values import MISSING, is_answer, key, show, value_of
+from boltzscape.errors import InputError, TooLargeError
+from boltzscape.io.columns import Coded, compact, digits, from_text, spelling
+from boltzscape.io.dataset import Table, require_size, require_upright
+from boltzscape.io.header import HEAD_ROWS, Row, Top, find_top
+from boltzscape.io.options import Question, ReadOptions
+from boltzscape.io.reshape import from_items
+from boltzscape.io.spikes import from_lists, line_per_unit
+from boltzscape.io.values import MISSING, is_answer, key, listing, show, text_of, value_of
 
+MAX_LINE = 1 << 24
 _BLOCK = 1 << 23
 _PADDING = '", ;\t\n'
 
 
-def open_text(path: Path, options: ReadOptions) -> IO[str]:
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    encoding = "utf-8-sig" if options.encoding in (None, "utf-8") else options.encoding
-    return opener(path, "rt", encoding=encoding)
+def read_text(path: Path, options: ReadOptions) -> tuple[Any, tuple[str, ...]]:
+    text = _Text(path, options)
+    if options.items == ("all",):
+        below = (row for row in text.rows() if row.number > (options.header or 0))
+        rows = {row.number: row.cells for row in below if text.mark.join(row.cells).strip()}
+        return from_items(rows, options, typed=True), ()
+    if options.bin_width and text.mark and (lists := line_per_unit(text.rows(), options)):
+        return replace(from_lists(lists, options), notes=("Each line is a unit.",)), ()
+    return text.table(), ()
 
 
-def _records(lines: Any, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each record's cells, with the number of lines before it."""
-    if not delimiter:
-        for before, line in enumerate(lines):
+class _Text:
+    """A text file, its first rows, and the marks between its cells and in its numbers."""
+
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self.path, self.options, self.skipped = path, options, set(options.skip_rows or ())
+        self.remarks: list[str] = []
+        lines: list[str] = []
+        size = n_kept = 0
+        for line in self._lines():
+            lines.append(line)
+            size += len(line)
+            n_kept += len(lines) > (options.header or 0) and bool(line.strip())
+            if n_kept >= (HEAD_ROWS if size < 100_000 else 24 if size < MAX_LINE else 2):
+                break
+        self.mark = _delimiter(lines, options) if options.delimiter is None else options.delimiter
+        self.head = list(self._rows(lines, whole=False))
+        self.decimal_comma = self._has_decimal_commas()
+
+    def _open(self) -> IO[str]:
+        encoding = self.options.encoding
+        return self.path.open(encoding="utf-8-sig" if encoding in (None, "utf-8") else encoding)
+
+    def _lines(self) -> Iterator[str]:
+        with self._open() as file:
+            for number, line in enumerate(iter(lambda: _line(file), ""), 1):
+                yield "\n" if number in self.skipped else line
+
+    def _has_decimal_commas(self) -> bool:
+        if self.options.decimal or self.options.items or self.mark in ",;":
+            by_mark = self.mark == ";" and not self.options.items
+            return self.options.decimal == "comma" if self.options.decimal else by_mark
+        found = [c for row in self.head for c in row.cells if re.fullmatch(r"-?\d+,\d+", c)]
+        if found and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell) for cell in found):
+            raise Question(
+                f"The comma in {found[0]} may mark decimals or thousands. Set `decimal` to comma "
+                "or to point.",
+                decimal="comma",
+            )
+        return True
+
+    def rows(self) -> Iterator[Row]:
+        """Every row that is not an empty line, whatever its length."""
+        return map(self._with_points, self._rows(self._lines()))
+
+    def _rows(self, lines: Iterable[str], first: int = 1, whole: bool = True) -> Iterator[Row]:
+        for row, own in _records(lines, self.mark, first):
+            if row.breaks and (whole or own[-1].count('"') % 2):
+                _require_closed(row.number, own, self.mark)
+            yield row
+
+    def _blocks(self, first: int) -> Iterator[tuple[int, int, bytes]]:
+        """Whole records from line `first` on, with their first line's number and their lines'."""
+        with self._open() as file:
+            for _ in range(first - 1):
+                _line(file)
+            while text := file.read(_BLOCK) + _line(file):
+                for _ in range(1000 if '"' in text and text.count('"') % 2 else 0):
+                    text += (line := _line(file))  # A quoted cell may span lines.
+                    if line.count('"') % 2 or len(text) > 4 * MAX_LINE:
+                        break
+                data = _tightened(text, self.mark).encode()
+                n_lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
+                if any(first <= row < first + n_lines for row in self.skipped):
+                    lines = enumerate(data.split(b"\n"), first)
+                    data = b"\n".join(b"" if n in self.skipped else line for n, line in lines)
+                yield first, n_lines, data
+                first += n_lines
+
+    def _numbers(self, first: int, data: bytes, width: int) -> list[int]:
+        """Account for each line of a block: it starts a row, is empty or is a remark."""
+        numbers = []
+        for row in self._rows(re.findall(".*\n", data.decode()), first):
+            line = self.mark.join(row.cells)
+            if len(row.cells) == width:
+                numbers.append(row.number)
+            elif _is_remark(row):
+                self.remarks.append(f"row {row.number} ({show(line)})")
+            elif "".join(row.cells).strip():
+                raise _ragged(row, width, self.mark)
+        return numbers
+
+    def _cells(self, first: int, n_lines: int, data: bytes, width: int) -> tuple[Any, list[Any]]:
+        """A block's row numbers and columns."""
+        numbers: Any = range(first, first + n_lines)
+        if grid := _grid(data, self.mark, width):
+            return numbers, grid
+        if not self.mark:
+            rows = _records(data.decode().split("\n"), "", first)
+            numbers = self._numbers(first, data, width)
+            data = "".join("\1".join(r.cells) + "\n" for r, _ in rows).encode()
+        names = list(map(str, range(width)))
+        table = arrow_csv.read_csv(
+            pa.BufferReader(b"\n" + data),
+            arrow_csv.ReadOptions(column_names=names, block_size=len(data) + 2, use_threads=False),
+            arrow_csv.ParseOptions(
+                delimiter=self.mark or "\1",
+                newlines_in_values=True,
+                invalid_row_handler=lambda _: "skip",
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+        if table.num_rows != len(numbers):
+            numbers = self._numbers(first, data, width)
+        if table.num_rows != len(numbers):
+            raise InputError(f"The quotes from row {first} on can be read in two ways.")
+        return numbers, [column.combine_chunks() for column in table.columns]
+
+    def _wide(self, top: Top) -> Table:
+        """A few long rows, as plain text: they are about to be turned."""
+        rows = [r for r in self.rows() if r.number >= top.first and "".join(r.cells).strip()]
+        for row in (row for row in rows if len(row.cells) != top.width):
+            raise _ragged(row, top.width, self.mark)
+        names = top.header or [f"v{position}" for position in range(top.width)]
+        frame = pd.DataFrame(np.array([row.cells for row in rows], object), None, names, object)
+        return Table(frame, top.header is not None, top.notes, typed=True)
+
+    def _with_points(self, row: Row) -> Row:
+        if not self.decimal_comma:
+            return row
+        return row._replace(cells=[str(spelling(c, True)) if "," in c else c for c in row.cells])
+
+    def table(self) -> Table:
+        options = self.options
+        width = max((len(row.cells) for row in self.head), default=0)
+        if width > 20_000 and len(self.head) < 24 and options.unit_axis is None:
+            require_upright(len(self.head), width, 1)  # Spare the work on a million columns.
+        top = find_top([*map(self._with_points, self.head)], options)
+        if options.unit_axis == (0,) and width > 1000 and not options.bin_width:
+            return self._wide(top)
+        parts: list[list[Any]] = [[] for _ in range(top.width)]
+        rows = []
+        for block in self._blocks(top.first):
+            numbers, columns = self._cells(*block, top.width)
+            if len(numbers):
+                rows.append(pd.Index(numbers))
+                require_size((sum(map(len, rows)), top.width))
+                for part, new in zip(parts, columns, strict=True):
+                    part.append(new if isinstance(new, tuple) else compact(new, *part[:1]))
+        if not rows:
+            raise InputError("There are no rows of data.")
+        columns = [from_text(parts.pop(0), self.decimal_comma) for _ in range(top.width)]
+        notes = top.notes + (f"Remarks skipped: {listing(self.remarks, 3)}.",) * bool(self.remarks)
+        return Table.of(columns, top.header, rows[0].append(rows[1:]), notes=notes, typed=True)
+
+
+def _line(file: IO[str]) -> str:
+    if len(line := file.readline(MAX_LINE + 1)) > MAX_LINE:
+        raise TooLargeError(
+            f"A line is past the limit of {MAX_LINE:,} characters. Save the table with a row for "
+            "each sample, or as npy."
+        )
+    return line
+
+
+def _tightened(text: str, mark: str) -> str:
+    """Whole lines, without the spaces that align cells or that stand before a quote."""
+    text += "" if text.endswith("\n") else "\n"
+    if mark == " ":
+        text = text.replace("\t", " ")
+        while "  " in text:
+            text = text.replace("  ", " ")
+        text = text.replace("\n ", "\n").replace(" \n", "\n").removeprefix(" ")
+        is_marked = "#" in text or "%" in text  # The mark of a remark or header is no cell.
+        return re.sub("(?m)^([#%]) ", "\\1\xa0", text) if is_marked else text
+    if mark and '"' in text and ' "' in text:
+        return re.sub(f'(?m)(^|{re.escape(mark)}) +"(?!"[^{re.escape(mark)}\n])', r'\1"', text)
+    return text
+
+
+def _records(lines: Iterable[str], mark: str, first: int = 1) -> Iterator[tuple[Row, list[str]]]:
+    """Each row that is not an empty line, with the lines that it takes."""
+    if not mark:
+        for number, line in enumerate(lines, first):
             bits = line.strip(_PADDING)
             is_title = 2 * sum(c in "0123456789?+-YNTFyn" for c in bits) < len(bits) or " " in bits
-            yield before, [bits] if is_title else list(bits)
+            if bits:
+                yield Row(number, [bits] if is_title else list(bits)), [line]
         return
-    if delimiter == " ":
-        lines = (re.sub(r"^[#%] ", "#", line.replace("\t", " ").strip()) + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    before = 0
-    for cells in reader:
-        if delimiter == " " and cells and cells[0].startswith("#"):
-            cells[0] = "# " + cells[0][1:]
-        yield before, cells
-        before = reader.line_num
+    own: list[str] = []
+
+    def taken() -> Iterator[str]:
+        for line in lines:
+            own.append(_tightened(line, mark))
+            yield own[-1]
+
+    try:
+        for cells in csv.reader(taken(), delimiter=mark):
+            if cells:
+                yield Row(first, cells, own[0].count('"') >= 2 * len(cells), len(own) - 1), own[:]
+            first += len(own)
+            own.clear()
+    except csv.Error:  # The cell is past the module's limit.
+        raise _unclosed(first) from None
+
+
+def _require_closed(number: int, lines: list[str], mark: str) -> None:
+    """Stop at a cell of several lines that never ends, or whose lines are all whole rows."""
+    try:
+        cells = next(csv.reader(lines, delimiter=mark, strict=True))
+    except csv.Error:
+        raise _unclosed(number) from None
+    if all(line.count(mark) >= len(cells) - 1 > 0 for line in lines if line.strip()):
+        raise _unclosed(number)
+
+
+def _unclosed(number: int) -> InputError:
+    return Question(
+        f"Row {number} opens a quote that its cell does not close, which would hide the rows "
+        "below it. Close the quote, or name the row in `skip_rows`.",
+        skip_rows=[number],
+    )
+
+
+def _is_remark(row: Row) -> bool:
+    """A row such as `#12,1,0` is a sample."""
+    has_answers = any(is_answer(value_of(cell)) for cell in row.cells[1:])
+    return bool(re.match(r"# \D" if has_answers else r"#(?! ?\d)|```", text_of(row.cells[0])))
+
+
+def _ragged(row: Row, width: int, mark: str) -> InputError:
+    advice = "" if mark else "A spreadsheet may have dropped leading zeros. "
+    return Question(
+        f"Row {row.number} ({show(mark.join(row.cells))}) has {len(row.cells)} cells where the "
+        f"others have {width}. {advice}Mend it, or name it in `skip_rows`. If each row is a list "
+        "of items, set `items` to all; for lists of spike times, give `bin_width`.",
+        skip_rows=[row.number],
+    )
 
 
 def _delimiter(lines: list[str], options: ReadOptions) -> str:
     """The mark that best cuts the lines into answers: " " for whitespace, "" for none."""
-    lines = [line for line in lines if line.strip(_PADDING)]
+    lines = [line[:4000].replace('"', "") for line in lines if line.strip(_PADDING)]
+    if options.items == ("all",):
+        return next((mark for mark in "\t;|," if mark in "".join(lines)), " ")
     lines = lines[len(lines) // 2 :]
-    digits = "[01?]" if options.threshold is not None else "[0-9?]"
-    if 2 * sum(bool(re.fullmatch(digits + "{2,}", x.strip(_PADDING))) for x in lines) > len(lines):
+    bits = "[01?]{2,}" if options.threshold is not None else "[0-9?]{2,}"
+    if options.bin_width is None and 2 * sum(
+        bool(re.fullmatch(bits, line.strip(_PADDING))) for line in lines
+    ) > len(lines):
         return ""
-    named = options.named_values
+    known = MISSING | options.named_values
 
     def merit(mark: str) -> float:
-        rows = [cells for _, cells in _records(lines[-20:], mark)]
+        rows = [line.split(mark.strip(" ") or None) for line in lines[-20:]]
         if 2 * sum(len(cells) > 1 for cells in rows) < len(rows):
             return 0
-        values = [key(value_of(cell, mark != ",")) for cells in rows for cell in cells[:200]]
-        answers = sum(is_answer(v) or v in MISSING or v in named for v in values)
-        return (answers + 0.5) / (len(values) + 1)
+        values = [value_of(spelling(cell, mark != ",")) for cells in rows for cell in cells[:200]]
+        return (sum(is_answer(v) or key(v) in known for v in values) + 0.5) / (len(values) + 1)
 
     best = max("\t;|,", key=merit)
-    spaced = any(re.search(r"\d +[-+]?\d", line) for line in lines)
-    if best == "\t" and spaced and merit(" ") > 0.95:  # Columns aligned with tabs and spaces.
-        return " "
+    if best == "\t" and merit(" ") > 0.95 and any(re.search(r"\d +[-+]?\d", x) for x in lines):
+        return " "  # The columns are aligned with tabs and spaces.
     return best if merit(best) or not merit(" ") else " "
 
 
-@dataclass(frozen=True)
-class _Table:
-    path: Path
-    options: ReadOptions
-    delimiter: str
-    first: int
-    width: int
-
-    def blocks(self) -> Iterator[tuple[int, str]]:
-        """Whole records, with the number of their first line. Skipped lines are left empty."""
-        number = self.first
-        with open_text(self.path, self.options) as file:
-            for _ in islice(file, number - 1):
-                pass
-            while text := file.read(_BLOCK) + file.readline():
-                quotes = text.count('"') if '"' in text else 0
-                for line in islice(file, 1000 * (quotes % 2)):  # A cell may span lines.
-                    text += line
-                    if line.count('"') % 2:
-                        break
-                text += "" if text.endswith("\n") else "\n"
-                n_lines = int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == 10))
-                skipped = {row - number for row in self.options.skip_rows or ()}
-                if any(0 <= row < n_lines for row in skipped):
-                    lines = enumerate(text.split("\n"))
-                    text = "\n".join("" if row in skipped else line for row, line in lines)
-                yield number, text
-                number += n_lines
-
-    def rows(self, number: int, text: str) -> Iterator[Row]:
-        """A block's rows, slowly: for messages and for untidy blocks. Refuses a ragged one."""
-        for before, cells in _records(io.StringIO(text), self.delimiter):
-            is_empty = not any(cell.strip() for cell in cells)
-            if len(cells) == self.width and not (is_empty and self.width == 1):
-                yield Row(number + before, cells)
-            elif len(cells) > self.width and not "".join(cells[self.width :]).strip():
-                yield Row(number + before, cells[: self.width])
-            elif not is_empty and not cells[0].startswith(("#", "```")):
-                advice = "" if self.delimiter else "A spreadsheet may have dropped leading zeros. "
-                raise InputError(
-                    f"Row {number + before} ({show(self.delimiter.join(cells))}) has {len(cells)} "
-                    f"cells where the others have {self.width}. {advice}Mend it, or name it in "
-                    "`skip_rows`. For lists of spike times, give `bin_width`."
-                )
-
-    def parse(self, number: int, text: str) -> list[Column]:
-        if columns := self._view(text):
-            return columns
-        if self.delimiter == " ":
-            text = text.replace("\t", " ")
-            while "  " in text:
-                text = text.replace("  ", " ")
-            text = text.replace("\n ", "\n").replace(" \n", "\n").removeprefix(" ")
-        tidy = self.delimiter and "\n#" not in text and f'{self.delimiter} "' not in text
-        if tidy and (columns := self._view(text) or self._arrow(text, self.delimiter)):
-            return columns
-        rewritten = io.StringIO()
-        csv.writer(rewritten, lineterminator="\n").writerows(
-            row.cells for row in self.rows(number, text)
-        )
-        return self._arrow(rewritten.getvalue(), ",") or [Column.of([])] * self.width
-
-    def _view(self, text: str) -> list[Column] | None:
-        """The columns of a block in which every cell is one digit or −1."""
-        data = text.rstrip("\n").encode() + b"\n"
-        step = 1 + len(self.delimiter)
-        length = self.width * step + (step == 1)
-        if not text.isascii() or len(data[: data.find(b"\n") + 1].replace(b"-", b"")) != length:
-            return None
-        if step == 2 and b"-" in data:
-            marked = np.frombuffer(data, np.uint8).copy()
-            marked[1:] |= (marked[:-1] == ord("-")).view(np.uint8) * np.uint8(128)
-            data = marked.tobytes().translate(None, b"-")
-        if len(data) % length:
-            return None
-        lines = np.frombuffer(data, np.uint8).reshape(-1, length)
-        if (lines[:, -1] != 10).any() or (
-            step == 2 and (lines[:, 1:-1:2] != ord(self.delimiter)).any()
-        ):
-            return None
-        if (codes := digit_codes(lines[:, :-1:step].T.tobytes())) is None:
-            return None
-        return [Column(cells.copy(), DIGITS) for cells in codes.reshape(self.width, -1)]
-
-    def _arrow(self, text: str, delimiter: str) -> list[Column] | None:
-        """The columns of a block, or None if it is empty or its rows differ in length."""
-        import pyarrow as pa
-        from pyarrow import csv as arrow_csv
-
-        from boltzscape.io.frames import text_column
-
-        data = text.encode()
-        names = [str(position) for position in range(self.width)]
-        try:
-            table = arrow_csv.read_csv(
-                pa.BufferReader(data),
-                arrow_csv.ReadOptions(
-                    column_names=names, block_size=len(data) + 1, use_threads=False
-                ),
-                arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
-                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            )
-        except pa.ArrowInvalid:
-            return None
-        if not table.num_rows:
-            return None
-        style = self.delimiter == ";", (self.options.group or self.options.bin_width) is not None
-        return [
-            concatenate([text_column(chunk, *style) for chunk in column.chunks])
-            for column in table.columns
-        ]
-
-
-def first_lines(path: Path, options: ReadOptions) -> tuple[list[str], str]:
-    """A file's first lines, with skipped ones left empty, and its delimiter."""
-    lines: list[str] = []
-    size = 0
-    with open_text(path, options) as file:
-        for number, line in enumerate(file, 1):
-            lines.append("\n" if number in (options.skip_rows or ()) else line)
-            size += len(line)
-            past_header = number - (options.header or 0)
-            if past_header >= HEAD_ROWS or (size > 100_000 and past_header >= 24):
-                break
-    return lines, _delimiter(lines, options) if options.delimiter is None else options.delimiter
-
-
-def text_rows(path: Path, options: ReadOptions) -> Iterator[Row]:
-    """Every row that is not empty, whatever its length."""
-    delimiter = first_lines(path, options)[1] or " "
-    with open_text(path, options) as file:
-        for before, cells in _records(file, delimiter):
-            if cells and before + 1 not in (options.skip_rows or ()):
-                yield Row(before + 1, cells)
-
-
-def text_sheet(path: Path, options: ReadOptions, check_shape: bool) -> Sheet:
-    lines, delimiter = first_lines(path, options)
-    head = [
-        Row(
-            before + 1,
-            cells,
-            lines[before].count('"') >= 2 * len(cells),
-            "".join(cells).count("\n"),
-        )
-        for before, cells in _records(lines, delimiter)
-        if cells
-    ]
-    if check_shape and len(lines) < 24 and head:  # Spare the work on a million columns.
-        width = Counter(len(row.cells) for row in head).most_common(1)[0][0]
-        if width > 1000:
-            require_upright(len(head), width, slack=10)
-    top = find_top(head, options, delimiter == ";")
-    table = _Table(path, options, delimiter, top.first, top.width)
-    parts: list[list[Column]] = [[] for _ in range(top.width)]
-    ends = [0]
-    for block in table.blocks():
-        for part, column in zip(parts, table.parse(*block), strict=True):
-            part.append(column)
-        ends.append(ends[-1] + len(parts[0][-1].cells))
-    if not ends[-1]:
-        raise InputError("There are no rows of data.")
-
-    def where(row: int) -> str:
-        block = int(np.searchsorted(ends, row, side="right")) - 1
-        rows = table.rows(*next(islice(table.blocks(), block, None)))
-        return place(next(islice(rows, row - ends[block], None), Row(row + 1, [])).number, row)
-
-    columns = tuple(concatenate(parts.pop(0)) for _ in range(top.width))
-    return Sheet(columns, top.header, where, top.notes, typed=True)
-
-
-def place(number: int, row: int) -> str:
-    """A row as an editor numbers it and, if that differs, as a row of the data."""
-    return f"row {number}" + (f" (data row {row + 1})" if number != row + 1 else "")
+def _grid(data: bytes, mark: str, width: int) -> list[Coded] | None:
+    """The columns of a block in which every cell is one digit or −1."""
+    step = 1 + len(mark)
+    length = width * step + (step == 1)
+    if len(data[: data.find(b"\n") + 1].replace(b"-", b"")) != length or not data.isascii():
+        return None
+    if mark and b"-" in data:  # A minus sign moves into the top bit of the byte after it.
+        marked = np.frombuffer(data, np.uint8).copy()
+        marked[1:] |= (marked[:-1] == ord("-")).view(np.uint8) * np.uint8(128)
+        data = marked.tobytes().translate(None, b"-")
+    if len(data) % length:
+        return None
+    lines = np.frombuffer(data, np.uint8).reshape(-1, length)
+    if (lines[:, -1] != 10).any() or (mark and (lines[:, 1:-1:2] != ord(mark)).any()):
+        return None
+    if not (cells := digits(lines[:, :-1:step].T.tobytes())):
+        return None
+    return [(codes.copy(), cells[1]) for codes in cells[0].reshape(width, -1)]

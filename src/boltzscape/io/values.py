@@ -3,10 +3,14 @@
 import math
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import TypeAlias
 
 import numpy as np
+
+from boltzscape.errors import InputError
 
 Value: TypeAlias = int | float | str
 
@@ -25,9 +29,10 @@ MISSING: frozenset[Value] = frozenset({BLANK, "na", "n/a", "#n/a", "<na>", "nan"
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_UNSEEN = str.maketrans("\xa0\u2007\u2009\u202f", "    ", "\xad\u200b\u200e\u200f\u2060\ufeff")
 
 
-def value_of(cell: object, decimal_comma: bool = False) -> Value:
+def value_of(cell: object) -> Value:
     """The value of a cell of any type, so that 1, 1.0 and " +1 " are one. NaN is blank."""
     if cell is None:
         return BLANK
@@ -41,7 +46,7 @@ def value_of(cell: object, decimal_comma: bool = False) -> Value:
             return BLANK if math.isnan(number) else str(number)
         return int(number) if number.is_integer() else number
     text = text_of(cell)
-    digits = text.replace("−", "-").replace(",", "." if decimal_comma else ",")
+    digits = text.replace("−", "-")
     if not _NUMBER.fullmatch(digits):
         return text
     is_whole = len(digits) < 100 and digits.lstrip("+-").isdecimal()
@@ -49,11 +54,13 @@ def value_of(cell: object, decimal_comma: bool = False) -> Value:
 
 
 def text_of(cell: object) -> str:
-    """A cell as a name or word: trimmed, with composed accents, and with `escape` undone."""
+    """A cell as a name or word: trimmed, with plain spaces, composed accents and no `escape`."""
     if isinstance(cell, bytes):
         cell = cell.decode(errors="replace")
     text = str(cell if isinstance(cell, str) else value_of(cell) if _is_plain(cell) else cell)
-    text = unicodedata.normalize("NFC", text.strip())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.translate(_UNSEEN))
+    text = text.strip()
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
@@ -68,12 +75,19 @@ def escape(text: str) -> str:
 
 def key(value: Value) -> Value:
     """What values are compared by: words match in any letter case."""
-    return value.casefold() if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    return value.casefold() if value.isascii() else value.casefold().translate(_UNSEEN)
 
 
 def is_answer(value: Value) -> bool:
     """Whether a value could be a unit's without any option: a number, or a word such as "yes"."""
     return not isinstance(value, str) or key(value) in YES or key(value) in NO
+
+
+def is_error(value: Value) -> bool:
+    """Whether a value is a spreadsheet's error, such as #DIV/0!."""
+    return isinstance(value, str) and bool(re.fullmatch("(?i)#[a-z/0]+[!?]", value))
 
 
 def show(value: Value) -> str:
@@ -83,6 +97,15 @@ def show(value: Value) -> str:
     return repr(value if len(value) <= 40 else value[:39] + "…") if value else "blank"
 
 
-def listing(items: list[str], most: int = 8) -> str:
+def listing(items: Iterable[str], most: int = 8) -> str:
+    items = list(items)
     rest = f" and {len(items) - most} more" if len(items) > most else ""
     return ", ".join(items[:most]) + rest
+
+
+def require_distinct(names: Iterable[str]) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(
+            f"Duplicate column name: {listing(map(show, repeated))}. "
+            "Each unit must appear once, under a name of its own."
+        )

@@ -1,40 +1,127 @@
-"""Excel workbooks as sheets."""
+"""Excel and OpenDocument workbooks as tables."""
 
 import re
-import warnings
+import zipfile
 from collections import Counter
-from itertools import islice
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
-from boltzscape.errors import InputError
+from openpyxl.utils import column_index_from_string
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
+from boltzscape.errors import InputError, TooLargeError
+from boltzscape.io.columns import from_cells
+from boltzscape.io.dataset import Table
 from boltzscape.io.header import HEAD_ROWS, Row, find_top
-from boltzscape.io.options import ReadOptions
-from boltzscape.io.sheet import Column, Sheet
-from boltzscape.io.text import place
+from boltzscape.io.options import Question, ReadOptions
+from boltzscape.io.reshape import from_items
 from boltzscape.io.values import is_answer, listing, show, text_of, value_of
-from boltzscape.io.variables import choose
+from boltzscape.io.variables import Found, choose
+
+MAX_AREA = 50_000_000
+_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
+_FORMULA = re.compile(  # with its cell's attributes, and its stored result
+    rb"<(?:\w+:)?c ([^>]*)><(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*<[^>]*>)(?:<(?:\w+:)?v>([^<]*))?"
+)
 
 
-def workbook_sheet(path: Path, options: ReadOptions) -> Sheet:
+def read_workbook(path: Path, options: ReadOptions) -> Found:
     """The worksheet that `variable` names, or the only visible one with data."""
-    name, cells = _cells(path, options.variable, computed=True)
-    rows = {n: row for n, row in enumerate(cells, 1) if n not in (options.skip_rows or ())}
-    _split_bits(rows)
-    width = max((j + 1 for row in rows.values() for j, c in enumerate(row) if c != ""), default=0)
-    rows = {n: [*row, *[""] * width][:width] for n, row in rows.items()}
-    filled = [n for n, row in rows.items() if any(cell != "" for cell in row)]
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+            names = [options.variable] if options.variable in book.sheet_names else shown
+            formulas = {name: _inspect(path, name) for name in names}
+            sheets = {name: _cells(book, name) for name in names}
+            titles = {name: show(name) for name in book.sheet_names}
+    except CalamineError as error:
+        if "limit exceeded" not in str(error).lower():
+            raise
+        raise _too_large("A worksheet", f"its last cell ({error})") from None
+    shares = {name: share for name in names if (share := _share_of_answers(sheets[name])) >= 0}
+    has_data = max(shares.values(), default=0) > 0.25  # Then prose beside it is no rival.
+    likely = [name for name, share in shares.items() if share > 0.1 or not has_data]
+    name, notes = choose(options.variable, titles, likely, "worksheet")
+    skipped = set(options.skip_rows or ())
+    rows = {n: row for n, row in enumerate(sheets[name], 1) if n not in skipped}
+    for (number, position), cell in formulas[name].items():
+        if number in rows and position < len(rows[number]):
+            rows[number][position] = cell
+    table = _table(rows, options)
+    unused = {table.find(name) for name in options.exclude or ()}
+    chosen = table.select("columns", options.columns) if options.unit_axis != (0,) else []
+    for (number, position), cell in formulas[name].items():
+        if number not in skipped and position not in unused and position in (chosen or [position]):
+            raise Question(
+                f"Row {number} has the formula of {cell} without its result. Open the workbook in "
+                "a spreadsheet program and save it, or name the column in `exclude`."
+            )
+    return table, notes
+
+
+def _table(rows: dict[int, list[Any]], options: ReadOptions) -> Table:
+    filled = [number for number, row in rows.items() if any(cell != "" for cell in row)]
+    if options.items == ("all",):
+        return from_items({n: rows[n] for n in filled if n > (options.header or 0)}, options, True)
+    _split_bits(rows, filled)
     head = [
-        Row(n, [text_of(cell) for cell in rows[n]], _is_marked(rows[n]))
+        Row(n, [*map(text_of, rows[n])], _is_marked(rows[n]))
         for n in filled[: HEAD_ROWS + (options.header or 0)]
     ]
     top = find_top(head, options)
-    numbers = [n for n in rows if top.first <= n <= filled[-1]]
-    columns = tuple(Column.of(rows[n][j] for n in numbers) for j in range(width))
-    if any("" in column.counts for column in columns):
-        _require_computed(path, name, {n: rows[n] for n in numbers})
-    notes = (f"The worksheet is {show(name)}.", *top.notes)
-    return Sheet(columns, top.header, lambda row: place(numbers[row], row), notes, typed=True)
+    numbers = [number for number in rows if top.first <= number <= filled[-1]]
+    if not numbers:
+        raise InputError("There are no rows of data.")
+    columns = [from_cells(cells) for cells in zip(*(rows[n] for n in numbers), strict=True)]
+    return Table.of(columns, top.header, numbers, notes=top.notes, typed=True)
+
+
+def _too_large(sheet: str, cell: str) -> TooLargeError:
+    return TooLargeError(
+        f"{sheet} reaches to {cell}: it is nearly empty, or past the limit of {MAX_AREA:,} cells. "
+        "Clear any stray cell, or save the table as csv."
+    )
+
+
+def _cells(book: Any, name: str) -> list[list[Any]]:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    n_rows, width = (last + 1 for last in sheet.end or (0, 0))
+    if n_rows * width > MAX_AREA:
+        raise _too_large(f"Worksheet {show(name)}", f"row {n_rows:,}, column {width:,}")
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    return [[cell.value if type(cell) is CellError else cell for cell in row] for row in rows]
+
+
+def _inspect(path: Path, name: str) -> dict[tuple[int, int], str]:
+    """The row, position and name of each formula of an xlsx worksheet that lacks its result.
+
+    Calamine cannot tell those, and would fill the whole area up to a stray, far cell.
+    """
+    if path.suffix.lower() not in (".xlsx", ".xlsm"):
+        return {}
+    with zipfile.ZipFile(path) as archive:
+        book = archive.read("xl/workbook.xml")
+        sheet = next(s for s in ElementTree.fromstring(book).iter() if s.get("name") == name)
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        link = next(value for tag, value in sheet.attrib.items() if tag.endswith("}id"))
+        target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
+        xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+    n_cells, low, right = 0, (0, b"A"), (0, b"A", 0)
+    for found in _CELL.finditer(xml):
+        n_cells, row = n_cells + 1, int(found[2])
+        low, right = max(low, (row, found[1])), max(right, (len(found[1]), found[1], row))
+    area = low[0] * column_index_from_string(right[1].decode())
+    if area > min(MAX_AREA, max(10**6, 1000 * n_cells)):
+        cells = dict.fromkeys([f"{low[1].decode()}{low[0]}", f"{right[1].decode()}{right[2]}"])
+        raise _too_large(f"Worksheet {show(name)}", " and ".join(cells))
+    is_stale = re.search(rb'fullCalcOnLoad="(1|true)"', book)  # Then 0 is a placeholder.
+    lacking = {}
+    for attributes, result in _FORMULA.findall(xml):
+        if (is_stale and result == b"0") or (not result and b't="str"' not in attributes):
+            letters, row = re.findall(r'\br="([A-Z]+)(\d+)"', attributes.decode())[0]
+            lacking[int(row), column_index_from_string(letters) - 1] = f"{letters}{row}"
+    return lacking
 
 
 def _is_marked(row: list[Any]) -> bool:
@@ -42,57 +129,21 @@ def _is_marked(row: list[Any]) -> bool:
     return all(isinstance(cell, str) for cell in row) and any(cell.isdecimal() for cell in row)
 
 
-def _cells(path: Path, name: str | None, computed: bool) -> tuple[str, list[list[Any]]]:
-    from openpyxl import load_workbook
-
-    with warnings.catch_warnings(), path.open("rb") as file:
-        warnings.simplefilter("ignore")  # They concern styles and extensions.
-        book = load_workbook(file, read_only=True, data_only=computed)
-        sheets = {sheet.title: sheet for sheet in book.worksheets}
-        for sheet in sheets.values():
-            sheet.reset_dimensions()  # Some programs store a wrong size, which would cut the rows.
-        shares = {
-            title: _share_of_answers(sheet)
-            for title, sheet in sheets.items()
-            if sheet.sheet_state == "visible"
-        }
-        filled = {title: share for title, share in shares.items() if share is not None}
-        has_data = max(filled.values(), default=0) > 0.25  # Then prose beside it is no rival.
-        likely = [title for title, share in filled.items() if share > 0.1 or not has_data]
-        name = choose(name, {title: show(title) for title in sheets}, likely, "worksheet")
-        return name, [["" if c is None else c for c in row] for row in sheets[name].values]
-
-
-def _share_of_answers(sheet: Any) -> float | None:
-    """The share of a worksheet's first cells that are numbers, yes, no, or repeats of a word."""
-    rows = islice(sheet.values, HEAD_ROWS)
-    counts = Counter(value_of(cell) for row in rows for cell in row if cell is not None)
+def _share_of_answers(rows: list[list[Any]]) -> float:
+    """The share of a worksheet's first cells that are numbers, yes, no, or repeats; −1 if none."""
+    counts = Counter(value_of(cell) for row in rows[:HEAD_ROWS] for cell in row if cell != "")
     answers = sum(count for value, count in counts.items() if is_answer(value) or count > 2)
-    return answers / counts.total() if counts else None
+    return answers / counts.total() if counts else -1
 
 
-def _split_bits(rows: dict[int, list[Any]]) -> None:
+def _split_bits(rows: dict[int, list[Any]], filled: list[int]) -> None:
     """Spread a lone column of text such as 0110 over a column per digit."""
-    if any(cell != "" for row in rows.values() for cell in row[1:]):
-        return
-    texts = {n: text_of(row[0]) for n, row in rows.items() if row}
+    texts = {n: text_of(rows[n][0]) for n in filled if len(rows[n]) == 1}
     bits = {n: text for n, text in texts.items() if re.fullmatch("[01?]+", text)}
-    if len({len(text) for text in bits.values()}) > 1:
+    if len(widths := {len(text) for text in bits.values()}) > 1:
         raise InputError(
-            f"The rows differ in length ({listing(list(bits.values()), 4)}): the spreadsheet has "
+            f"The rows differ in length ({listing(bits.values(), 4)}): the spreadsheet has "
             "probably dropped leading zeros. Enter them as text, or give each unit a column."
         )
-    rows.update({n: list(text) for n, text in bits.items()})
-
-
-def _require_computed(path: Path, name: str, rows: dict[int, list[Any]]) -> None:
-    """Stop at a formula that was saved without its result, which would pass for an empty cell."""
-    formulas = _cells(path, name, computed=False)[1]
-    for number, row in rows.items():
-        for cell, formula in zip(row, formulas[number - 1], strict=False):
-            # A formula that mentions "" may well have that as its result.
-            if cell == "" and formula != "" and '""' not in str(formula):
-                raise InputError(
-                    f"Row {number} has the formula {show(str(formula))} without its result. Save "
-                    "the workbook from a spreadsheet program, or name the row in `skip_rows`."
-                )
+    for width in widths:
+        rows.update({n: [*bits.get(n, row), *[""] * width][:width] for n, row in rows.items()})

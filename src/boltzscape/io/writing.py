@@ -13,8 +13,7 @@ from boltzscape.aliases import Array
 from boltzscape.errors import InputError, TooLargeError, require_choice
 from boltzscape.io.atomic import atomic
 from boltzscape.io.coding import Coding
-from boltzscape.io.sheet import require_distinct
-from boltzscape.io.values import BLANK, PAIRS, Value, escape, key
+from boltzscape.io.values import BLANK, PAIRS, Value, escape, key, require_distinct
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".npy")
 _WORKSHEET = (1_048_575, 16_384)

@@ -1,0 +1,150 @@
+"""Other layouts as a row per sample and a column per unit: turned, long, and lists of items."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from boltzscape.aliases import Array
+from boltzscape.errors import InputError
+from boltzscape.io.columns import categorical, coded, from_matrix, from_series
+from boltzscape.io.dataset import Table, determines, require_size
+from boltzscape.io.options import Question, ReadOptions
+from boltzscape.io.selection import reason_to_drop
+from boltzscape.io.values import BLANK, MISSING, Value, is_answer, key, text_of, value_of
+
+
+def turned(table: Table, options: ReadOptions) -> Table:
+    """A table whose rows are units. The index or a first column of labels gives their names."""
+    frame, width = table.frame, table.frame.shape[1]
+    found = map(table.find, options.exclude or () if table.named else ())
+    why = {**{at: "excluded" for at in found if at is not None}, **table.aside}
+
+    def keys(columns: slice) -> set[Value]:
+        return {key(value_of(cell)) for cell in frame.iloc[:, columns].to_numpy(object).flat}
+
+    known = keys(slice(max(width - 20, width // 2 + 1), None)) | options.named_values | MISSING
+    for position in range(width - 1):  # Columns of labels come first.
+        own = keys(slice(position, position + 1)) - {BLANK}
+        if own and not any(is_answer(value) or value in known for value in own):
+            why.setdefault(position, "text, not answers")
+        elif position and position not in why:
+            break
+    if keys(slice(-1, None)) == {BLANK} and BLANK not in options.named_values:
+        why[width - 1] = "empty"
+    first = Table.of([from_series(frame.iloc[:, 0])], table.names[:1])
+    if 0 not in why and (reason := reason_to_drop(first, 0, options)) not in (None, "empty"):
+        why[0] = reason
+    kept = frame.iloc[:, np.delete(np.arange(width), list(why))]
+    if kept.empty:
+        raise InputError("There are no columns of data.")
+    labels = [j for j in (*table.aside, 0) if why.get(j, "excluded") != "excluded"][:1]
+    if labels:
+        kept, why[labels[0]] = kept.set_axis(frame.iloc[:, labels[0]].tolist()), "the units' names"
+    named = bool(labels) or not (table.typed or isinstance(frame.index, pd.RangeIndex))
+    return Table.of(
+        from_matrix(kept.to_numpy().T),
+        [text_of(name) for name in kept.index] if named else None,
+        notes=(*table.notes, "Each row of the table is a unit; rows in messages are its columns."),
+        left_out=tuple((table.names[j], reason) for j, reason in sorted(why.items())),
+    )
+
+
+def widened(table: Table, options: ReadOptions) -> Table:
+    """A long table. A pair that has no row is blank or, without a column of values, a no."""
+    if not (options.sample_column and options.unit_column):
+        raise InputError(
+            "A long table needs `sample_column` and `unit_column`. Spike times need `bin_width`."
+        )
+    keys = table.select("sample_column", options.sample_column)
+    owners = table.select("unit_column", options.unit_column)
+    value = table.select("value_column", options.value_column)
+    if len({*keys, *owners, *value}) < len(keys + owners + value):
+        raise InputError("`sample_column`, `unit_column` and `value_column` must all differ.")
+    (samples, labels), (units, names) = table.ranks(keys, "sample"), table.ranks(owners, "unit")
+    require_size((len(labels), len(names)))
+    others = [j for j in range(len(table.names)) if j not in owners + value]
+    carried = [j for j in others if determines(samples, table.columns[j])]
+    excluded = {table.find(name) for name in options.exclude or ()}
+    lost = [j for j in others if j not in carried]
+    excluded |= set(table.aside)
+    unexplained = [j for j in lost if j not in excluded and not determines(units, table.columns[j])]
+    if unexplained and not value:
+        raise Question(
+            f"Column {table.called(unexplained[0])} may hold the answers. Name it in "
+            "`value_column`, or, if a row says yes by being there, in `exclude`.",
+            value_column=table.option(unexplained)[0],
+        )
+    codes, levels = coded(table.columns[value[0]]) if value else (np.ones(len(table), "i1"), [0, 1])
+    repeats = pd.Index(samples.astype(int) * len(names) + units).duplicated()
+    if value and repeats.any():
+        row = int(repeats.argmax())
+        raise InputError(
+            f"In {table.where(row)}, unit {names[units[row]]!r} has a second value for sample "
+            f"{labels[samples[row]]!r}. Name more columns in `sample_column` or `unit_column`."
+        )
+    grid = np.full((len(names), len(labels)), -1 if value else 0, np.min_scalar_type(-len(levels)))
+    grid[units, samples] = codes
+    first = np.unique(samples, return_index=True)[1]
+    columns = [categorical((cells, levels)) for cells in grid]
+    why = {j: "the samples' labels" if j in keys else "not a unit" for j in carried}
+    return Table.of(
+        columns + [table.columns[j].array[first] for j in carried],
+        names + [table.names[j] for j in carried],
+        table.frame.index[first],
+        notes=(*table.notes, f"The {len(table):,} rows of a long table are spread by unit."),
+        typed=table.typed,
+        aside=dict(enumerate(why.values(), len(names))),
+        left_out=tuple((table.names[j], "not a unit") for j in lost),
+        absent=BLANK if value else 0,
+    )
+
+
+def _ticks(lists: Iterable[Iterable[Any]]) -> dict[str, Array]:
+    """For each item, in order of appearance, whether each list has it. Letter case is ignored."""
+    rows: dict[Any, tuple[str, list[int]]] = {}
+    n_rows = 0
+    for n_rows, items in enumerate(lists, 1):
+        for item in map(text_of, items):
+            if key(item) not in MISSING:
+                rows.setdefault(key(item), (item, []))[1].append(n_rows - 1)
+    require_size((n_rows, len(rows)))
+    ticks = {name: np.zeros(n_rows, np.int8) for name, _ in rows.values()}
+    for name, found in rows.values():
+        ticks[name][found] = 1
+    return ticks
+
+
+def from_items(lists: Mapping[int, Iterable[Any]], options: ReadOptions, typed: bool) -> Table:
+    """A sample for each list of items, by its row's number."""
+    options.refuse("yes no missing threshold unit_axis trial_axis", "the rows list items")
+    if not (ticks := _ticks(lists.values())):
+        raise InputError("There are no items.")
+    columns = [categorical((cells, (0, 1))) for cells in ticks.values()]
+    note = "Each row lists the units that are +1." + " Empty lines are no samples." * typed
+    return Table.of(columns, list(ticks), list(lists), notes=(note,), typed=typed, absent=0)
+
+
+def with_items(table: Table, options: ReadOptions) -> Table:
+    """Columns whose cells list items, each spread over a column per item."""
+    spread = table.select("items", options.items)
+    yes = (options.yes or (1,))[0]
+    no = BLANK if BLANK in (options.no or ()) else (options.no or (0,))[0]
+    columns, names = [column.array for column in table.columns], list(table.names)
+    for position in spread:
+        codes, cells = coded(table.columns[position])
+        texts = [str(cell) for cell in cells]
+        mark = next((mark for mark in ";|," if mark in "".join(texts)), ";")
+        answered = np.array([key(text) not in MISSING for text in texts])
+        split = (re.sub(r"^\[(.*)\]$", r"\1", text).split(mark) for text in texts)
+        for item, ticks in _ticks([x.strip(" '") for x in xs] for xs in split).items():
+            require_size((len(table), len(columns)))
+            columns.append(categorical((np.where(answered, ticks, -1)[codes], (no, yes))))
+            names.append(item if len(spread) == 1 else f"{table.names[position]}: {item}")
+    aside = {**table.aside, **dict.fromkeys(spread, "spread over its items")}
+    return replace(
+        table, frame=Table.of(columns, names, table.frame.index).frame, named=True, aside=aside
+    )

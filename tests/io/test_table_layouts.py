@@ -1,0 +1,132 @@
+"""Counts, long tables and lists of items; and refusals that end with options that work."""
+
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from boltzscape.cli import main
+from boltzscape.errors import InputError
+from boltzscape.io.options import Question, ReadOptions
+from boltzscape.io.samples import load_matching, load_samples, read_samples
+
+NAN = np.nan
+PATTERNS = np.array(list(np.ndindex(2, 2, 2)))
+COUNTS = np.array([40, 21, 17, 9, 23, 11, 8, 35])
+ROWS = 2 * np.repeat(PATTERNS, COUNTS, axis=0) - 1
+
+
+def counted(name, at=0):
+    frame = pd.DataFrame(PATTERNS, columns=list("abc"))
+    frame.insert(at, name, COUNTS)
+    return frame
+
+
+@pytest.mark.parametrize("name", ["count", "Freq", "n", "total", "people"])
+@pytest.mark.parametrize("at", [0, 3])
+def test_counts_are_asked_about(name, at):
+    for options in ({}, {"threshold": 0}):
+        with pytest.raises(Question, match=f"counts='{name}'"):
+            read_samples(counted(name, at), **options)
+    samples = load_samples(counted(name, at), ReadOptions(counts=name))
+    np.testing.assert_array_equal(samples.spins, ROWS)
+    assert samples.order == "independent"
+    assert len(read_samples(counted(name, at), exclude=name)) == 8
+
+
+def test_counts_as_an_array_and_for_a_model():
+    np.testing.assert_array_equal(read_samples(PATTERNS, counts=COUNTS), ROWS)
+    for counts in (COUNTS[1:], -COUNTS, COUNTS / 2, 0 * COUNTS, 10**10 * COUNTS):
+        with pytest.raises(InputError, match="counts"):
+            read_samples(PATTERNS, counts=counts)
+    with pytest.raises(Question, match="counts"):
+        load_matching(counted("count"), list("abc"), {})
+
+
+def test_long_tables():
+    votes = np.array([[1, 6, 1], [6, 6, 1], [1, NAN, 6], [1, 1, 1]])
+    long = pd.DataFrame(votes, [10, 11, 12, 100], ["Al", "Bo", "Cy"]).stack().dropna()
+    long = (
+        long.rename_axis(["call", "member"])
+        .reset_index(name="vote")
+        .sample(frac=1, random_state=0, ignore_index=True)
+    )
+    long["session"], long["party"] = long.call // 50, long.member == "Al"
+    with pytest.raises(Question, match="long table"):
+        read_samples(long[["call", "member", "vote"]], threshold=0)
+    layout = {"sample_column": "call", "unit_column": "member", "value_column": "vote"}
+    samples = load_samples(long, ReadOptions(**layout, yes=1, no=6, group="session"))
+    assert samples.spins.tolist() == [[1, -1, 1], [-1, -1, 1], [1, 0, -1], [1, 1, 1]]
+    assert (samples.names, samples.groups.tolist()) == (("Al", "Bo", "Cy"), [0, 0, 0, 1])
+    assert {name for name, _ in samples.dropped} == {"call", "session", "party"}
+    with pytest.raises(InputError, match="second value"):
+        read_samples(pd.concat([long, long[:1]]), **layout, yes=1, no=6)
+    del layout["value_column"]
+    with pytest.raises(Question, match="value_column"):
+        read_samples(long, **layout)
+    np.testing.assert_array_equal(read_samples(long[long.vote == 1], **layout) > 0, votes == 1)
+
+
+def test_lists_of_items(saved):
+    baskets = [["tea", "rice"], ["Rice"], ["jam", "tea", "rice"], ["jam"]]
+    path = saved("\n".join(map(",".join, baskets)) + "\n \n")
+    ticks = [[1, 1, -1], [-1, 1, -1], [1, 1, 1], [-1, -1, 1]]
+    for source in (path, baskets):
+        samples = load_samples(source, ReadOptions(items="all"))
+        assert (samples.names, samples.spins.tolist()) == (("tea", "rice", "jam"), ticks)
+    new = load_matching(
+        saved("jam\ntea\n"), samples.names, samples.coding, ReadOptions(items="all")
+    )
+    assert new.spins.tolist() == [[-1, -1, 1], [1, -1, -1]]
+
+
+def test_tick_all_questions(saved):
+    path = saved("Tea,Jam,Rice\nTea,,Rice\n,Jam,\n,,\nTea,Jam,Rice\n")
+    frame = read_samples(path, yes="Tea,Jam,Rice", no="blank")
+    assert (frame > 0).to_dict("list") == {
+        "Tea": [1, 0, 0, 1],
+        "Jam": [0, 1, 0, 1],
+        "Rice": [1, 0, 0, 1],
+    }
+    path = saved('adult,likes\nyes,"tea, jam"\nno,jam\nno,\nyes,tea\n')
+    frame = read_samples(path, items="likes")
+    assert list(frame.columns) == ["adult", "tea", "jam"]
+    np.testing.assert_array_equal(frame.T, [[1, -1, -1, 1], [1, -1, NAN, 1], [1, 1, NAN, -1]])
+    assert read_samples(path, items="likes", no="no,blank").jam.tolist() == [1, 1, -1, -1]
+
+
+def test_columns_keep_the_given_order():
+    np.testing.assert_array_equal(read_samples(PATTERNS, columns=[2, 1, 0]) > 0, PATTERNS[:, ::-1])
+
+
+def test_a_turned_table_lists_its_labels(saved):
+    path = saved("who,seat,party,v1,v2,v3\nAl,7,D,1,0,0\nBo,4,R,0,0,1\n")
+    samples = load_samples(path, ReadOptions(unit_axis=0, exclude="seat"))
+    assert (samples.names, samples.spins.tolist()) == (("Al", "Bo"), [[1, -1], [-1, -1], [-1, 1]])
+    assert [name for name, _ in samples.dropped] == ["who", "seat", "party"]
+    bits = np.random.default_rng(0).integers(0, 2, (3, 1500))
+    for index in (True, False):
+        path = saved(pd.DataFrame(bits, list("abc")).to_csv(index=index, header=index))
+        np.testing.assert_array_equal(read_samples(path, unit_axis=0) > 0, bits.T)
+
+
+@pytest.mark.parametrize("words", ["NF", "TY", "TN"])
+def test_words_of_two_codings_are_asked_about(words):
+    frame = pd.DataFrame({"a": [0, 1, 1, 0], "b": list(2 * words)})
+    with pytest.raises(Question, match="column 'b'"):
+        read_samples(frame)
+    assert read_samples(frame, yes=[1, words[0]], no=[0, words[1]]).b.tolist() == [1, -1, 1, -1]
+
+
+def test_one_refusal_names_every_column_and_a_command_that_works(saved, tmp_path, capsys):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.choice([1, 2, -9], (60, 3), p=[0.5, 0.45, 0.05]), columns=list("abc"))
+    frame["age (years); $x"], frame["sex"] = rng.integers(20, 60, 60), rng.choice(["M", "F"], 60)
+    path, out = str(saved(frame.to_csv(index=False))), str(tmp_path / "out")
+    assert main(["fit", path, "--architecture", "ising", "--penalty", "1", "--out", out]) == 2
+    message = capsys.readouterr().err
+    assert all(f"'{name}' (" in message for name in frame.columns)
+    command = shlex.split(message.splitlines()[-1])
+    assert (command[0], main(command[1:])) == ("boltzscape", 0)
+    assert "60 rows of 3 units" in capsys.readouterr().out
