@@ -9,8 +9,8 @@ import numpy as np
 
 from boltzscape.aliases import Array
 from boltzscape.errors import InputError
+from boltzscape.io.cells import among, coded, is_numeric, lookup, parsed
 from boltzscape.io.coding import Coding
-from boltzscape.io.columns import among, coded, is_numeric, lookup, parsed
 from boltzscape.io.dataset import Table
 from boltzscape.io.options import Question, ReadOptions
 from boltzscape.io.values import BLANK, MISSING, NO, PAIRS, YES, Value, key, listing, show

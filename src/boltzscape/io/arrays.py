@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from boltzscape.errors import InputError
-from boltzscape.io.columns import from_matrix
+from boltzscape.io.cells import from_matrix
 from boltzscape.io.dataset import Table, require_size, require_upright
 from boltzscape.io.options import Question, ReadOptions
 

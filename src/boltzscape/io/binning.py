@@ -7,7 +7,7 @@ import numpy as np
 
 from boltzscape.aliases import Array
 from boltzscape.errors import InputError
-from boltzscape.io.columns import categorical
+from boltzscape.io.cells import categorical
 from boltzscape.io.dataset import Table, require_size
 from boltzscape.io.options import Question, ReadOptions
 

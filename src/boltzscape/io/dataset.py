@@ -13,7 +13,7 @@ import pandas as pd
 
 from boltzscape.aliases import Array
 from boltzscape.errors import InputError, TooLargeError
-from boltzscape.io.columns import coded, from_series, mapped, tally
+from boltzscape.io.cells import coded, from_series, mapped, tally
 from boltzscape.io.options import Question
 from boltzscape.io.values import (
     MISSING,

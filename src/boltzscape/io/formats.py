@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from boltzscape.errors import InputError, TooLargeError
-from boltzscape.io.columns import from_series
+from boltzscape.io.cells import from_series
 from boltzscape.io.dataset import Table, require_size
 from boltzscape.io.labelled import read_arff, read_r, read_statistics
 from boltzscape.io.options import Question, ReadOptions

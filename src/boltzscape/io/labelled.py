@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from boltzscape.errors import InputError
-from boltzscape.io.columns import categorical, coded
+from boltzscape.io.cells import categorical, coded
 from boltzscape.io.dataset import Table, require_size
 from boltzscape.io.options import ReadOptions
 from boltzscape.io.values import BLANK, NO, YES, Value, key, listing, show, text_of, value_of

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from boltzscape.io.columns import among, numbers
+from boltzscape.io.cells import among, numbers
 from boltzscape.io.dataset import Table
 from boltzscape.io.options import Question, ReadOptions
 from boltzscape.io.values import BLANK, YES, key

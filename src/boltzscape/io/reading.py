@@ -15,8 +15,8 @@ from boltzscape.errors import InputError
 from boltzscape.io.answers import find_coding, reuse_coding
 from boltzscape.io.arrays import array_table
 from boltzscape.io.binning import Spikes, binned
+from boltzscape.io.cells import categorical, numbers
 from boltzscape.io.coding import Coding
-from boltzscape.io.columns import categorical, numbers
 from boltzscape.io.dataset import Table, require_size, require_upright
 from boltzscape.io.formats import allow_only, open_file
 from boltzscape.io.margins import without_footer, without_margins

@@ -10,7 +10,7 @@ import pandas as pd
 
 from boltzscape.aliases import Array
 from boltzscape.errors import InputError
-from boltzscape.io.columns import categorical, coded, from_matrix, from_series
+from boltzscape.io.cells import categorical, coded, from_matrix, from_series
 from boltzscape.io.dataset import Table, determines, require_size
 from boltzscape.io.options import Question, ReadOptions
 from boltzscape.io.selection import reason_to_drop

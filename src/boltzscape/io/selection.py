@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from boltzscape.errors import InputError
-from boltzscape.io.columns import numbers
+from boltzscape.io.cells import numbers
 from boltzscape.io.dataset import Table
 from boltzscape.io.options import Question, ReadOptions
 from boltzscape.io.values import MISSING, NO, YES, is_answer, key, listing, require_distinct, show

@@ -12,7 +12,7 @@ import pandas as pd
 from boltzscape.aliases import Array
 from boltzscape.errors import InputError
 from boltzscape.io.binning import Spikes
-from boltzscape.io.columns import among, numbers
+from boltzscape.io.cells import among, numbers
 from boltzscape.io.dataset import Table, determines
 from boltzscape.io.header import Row
 from boltzscape.io.options import Question, ReadOptions

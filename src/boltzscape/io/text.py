@@ -17,7 +17,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from boltzscape.errors import InputError, TooLargeError
-from boltzscape.io.columns import Coded, compact, digits, from_text, spelling
+from boltzscape.io.cells import Coded, compact, digits, from_text, spelling
 from boltzscape.io.dataset import Table, require_size, require_upright
 from boltzscape.io.header import HEAD_ROWS, Row, Top, find_top
 from boltzscape.io.options import Question, ReadOptions

@@ -11,7 +11,7 @@ from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from boltzscape.errors import InputError, TooLargeError
-from boltzscape.io.columns import from_cells
+from boltzscape.io.cells import from_cells
 from boltzscape.io.dataset import Table
 from boltzscape.io.header import HEAD_ROWS, Row, find_top
 from boltzscape.io.options import Question, ReadOptions
