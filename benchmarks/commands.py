@@ -40,7 +40,7 @@ def rows() -> Iterator[list[str]]:
         folder = Path(name)
         np.savetxt(
             folder / "rows.csv",
-            bs.sample(bs.Machine.random(10, 2, 2.5, fields=True), 2000, seed=0) > 0,
+            bs.sample(bs.Machine.random(10, 2, 2.5, fields=True, seed=0), 2000, seed=0) > 0,
             "%d",
             ",",
         )

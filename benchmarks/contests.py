@@ -10,10 +10,11 @@ import numpy as np
 import boltzscape as bs
 from boltzscape.aliases import Array
 from boltzscape.exact.likelihood import Likelihood
-from boltzscape.learning.ascent import Schedule, ascend
-from boltzscape.learning.contrastive import Estimator
+from boltzscape.learning.estimators.contrastive import Estimator
+from boltzscape.learning.learn import climb
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
-from boltzscape.learning.stochastic import Momentum
+from boltzscape.learning.optimisers.ascent import Ascent
+from boltzscape.learning.optimisers.stochastic import Momentum
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import count_patterns
 from boltzscape.sampling.annealing import anneal, cooling
@@ -43,7 +44,9 @@ class Contest(NamedTuple):
 
 
 def log_partition(peer: str, shape: tuple[int, int]) -> Race:
-    machine = Machine.random(*shape, g=3, fields=True)  # Fields rule out our halving of the states.
+    machine = Machine.random(
+        *shape, g=3, fields=True, seed=0
+    )  # Fields rule out our halving of the states.
     theirs: Callable[[], float] = partial(baselines.numpy_log_partition, machine)
     if peer == "rbms":
         theirs = baselines.rbms_log_partition(machine)
@@ -51,7 +54,7 @@ def log_partition(peer: str, shape: tuple[int, int]) -> Race:
 
 
 def moments(shape: tuple[int, int]) -> Race:
-    machine = Machine.random(*shape, g=3, fields=True)
+    machine = Machine.random(*shape, g=3, fields=True, seed=0)
     return Race(
         lambda: bs.model_moments(machine), [baselines.jax_moments(machine, n) for n in (1, 256)]
     )
@@ -59,7 +62,7 @@ def moments(shape: tuple[int, int]) -> Race:
 
 def hessian(shape: tuple[int, int], counted: bool = False) -> Race:
     """From 1,000 raw rows or, as inside an optimiser, from the counted patterns of 100,000."""
-    machine = Machine.random(*shape, g=2, fields=True)
+    machine = Machine.random(*shape, g=2, fields=True, seed=0)
     if counted:
         patterns = bs.sample_counts(machine, 100_000, seed=0)
         ours = partial(Likelihood(machine.layout, patterns).hessian, machine.parameters)
@@ -70,7 +73,7 @@ def hessian(shape: tuple[int, int], counted: bool = False) -> Race:
 
 
 def ising_fit(n: int) -> Race:
-    teacher = Machine.random(n, architecture="ising", g=2, fields=True)
+    teacher = Machine.random(n, architecture="ising", g=2, fields=True, seed=0)
     rows, origin = (
         bs.sample(teacher, 10_000, seed=0),
         teacher.with_parameters(0 * teacher.parameters),
@@ -81,24 +84,24 @@ def ising_fit(n: int) -> Race:
 
 
 def ascent() -> Race:
-    teacher, start, n_steps = Machine.random(10, 2), Machine.random(10, 2, seed=1), 1000
+    teacher, start, n_steps = Machine.random(10, 2, seed=0), Machine.random(10, 2, seed=1), 1000
     rows = bs.sample(teacher, 100_000, "metropolis", seed=0)
     likelihood = Likelihood(teacher.layout, count_patterns(rows))
     return Race(
-        lambda: ascend(likelihood, start.parameters, Schedule(0.5, n_steps, 0)).theta,
+        lambda: climb(likelihood, start.parameters, Ascent(0.5, 0), n_steps).theta,
         [lambda: baselines.per_sample_ascent(start.J, rows, n_steps).ravel()],
     )
 
 
 def chains(n: int, cooled: bool) -> Race:
     """A Sherrington–Kirkpatrick glass: 1,000 sweeps at T = 1.5, or cooling to about T = 0.2."""
-    machine = Machine.random(n, architecture="ising", g=np.sqrt((n - 1) / 2))
+    machine = Machine.random(n, architecture="ising", g=np.sqrt((n - 1) / 2), seed=0)
     temperatures, n_runs = (
         cooling(machine, 1000) if cooled else np.full(1000, 1.5),
         10_000 // n // 2 * 2,
     )
     return Race(
-        lambda: anneal(machine, temperatures, n_runs, "metropolis").energies,
+        lambda: anneal(machine, temperatures, n_runs, "metropolis", seed=0).energies,
         [baselines.dwave_anneal(machine, temperatures, n_runs)],
         same_mean,
     )
@@ -115,7 +118,7 @@ def pcd_epoch(density: float) -> Race:
         np.float32
     )
     training = Training(1, 100, Estimator("pcd"), Momentum(0.01, 0.0), "constant", "none")
-    start = start_harmonium(rows, 500)
+    start = start_harmonium(rows, 500, seed=0)
     start = type(start)(start.weights, 0 * start.visible_bias, 0 * start.hidden_bias)
 
     def ours() -> tuple[Array, ...]:

@@ -12,7 +12,7 @@ import boltzscape as bs
 from boltzscape.aliases import Array
 
 HEADER = ["work", "n", "time", "at 10 n", "growth"]
-TEACHER = bs.Machine.random(23, 3, g=4, fields=True)
+TEACHER = bs.Machine.random(23, 3, g=4, fields=True, seed=0)
 
 
 def _rows(n: int, missing: float = 0.0) -> Array:
@@ -26,7 +26,7 @@ def _spins(n_rows: int, n_units: int) -> Array:
 
 
 def _glass(n: int) -> Any:
-    return bs.Machine.random(n, architecture="ising", g=0.5 * np.sqrt(n / 2), fields=True)
+    return bs.Machine.random(n, architecture="ising", g=0.5 * np.sqrt(n / 2), fields=True, seed=0)
 
 
 # For each kind of work: the usual n, and a function from n to the call.
@@ -55,7 +55,7 @@ WORK: dict[str, tuple[int, Callable[[int], Callable[[], Any]]]] = {
     ),
     "`fisher_information`, n×3": (
         21,
-        lambda n: partial(bs.fisher_information, bs.Machine.random(n, 3)),
+        lambda n: partial(bs.fisher_information, bs.Machine.random(n, 3, seed=0)),
     ),
     "`invert_ising`, n units": (70, lambda n: partial(bs.invert_ising, _spins(5000, n))),
     "`minimise`, n spins": (70, lambda n: partial(bs.minimise, _glass(n), 100)),

@@ -45,7 +45,7 @@ def _widest_registers() -> str:
 def sentence() -> str:
     seconds, _ = best_time(lambda: in_threads(lambda *_: _multiply_adds(0.5), thread_count()))
     peak = 2 * 4 * LANES * ROUNDS * thread_count() / seconds
-    machine = bs.Machine.random(784, 20, g=3, fields=True)
+    machine = bs.Machine.random(784, 20, g=3, fields=True, seed=0)
     reached = 2 * 784 * 2**20 / best_time(lambda: bs.log_partition(machine))[0]
     return (
         f"The kernel's loops compile to {_widest_registers()} vector instructions. At one addition "

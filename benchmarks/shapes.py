@@ -36,7 +36,7 @@ HEADER = ["with fields", *(f"`{name}`" for name in FUNCTIONS)]
 
 def rows() -> Iterator[list[str]]:
     for label, (n_visible, n_hidden, g, architecture, missing) in SHAPES.items():
-        machine = bs.Machine.random(n_visible, n_hidden, g, architecture, fields=True)
+        machine = bs.Machine.random(n_visible, n_hidden, g, architecture, fields=True, seed=0)
         rng = np.random.default_rng(0)
         data = rng.choice(
             [-1, 1, np.nan], (N_ROWS, n_visible), p=[(1 - missing) / 2] * 2 + [missing]

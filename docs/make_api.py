@@ -4,7 +4,6 @@ import inspect
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +13,11 @@ PAGE = Path(__file__).with_name("api.md")
 HEAD = """# API reference
 
 Every name here is an attribute of `boltzscape`. `docs/make_api.py` writes this page from the
-docstrings. [The model](model.md) defines the symbols and the parameter order.
-"""
+docstrings. [The model](model.md) defines the symbols and the parameter order. Wherever a
+call asks for a machine, a `Fit` will do.
+
+| task | names |
+|---|---|"""
 
 
 def signature(thing: Any) -> str:
@@ -38,8 +40,17 @@ def markdown(docstring: str) -> str:
     return re.sub(r"(?m)^(Args|Attributes|Raises):((?:\n {4}.*)+)", section, docstring)
 
 
+def title(name: str) -> str:
+    """With "class" before one, since `Fit` and `fit` would share an anchor."""
+    return f"class {name}" if inspect.isclass(getattr(boltzscape, name)) else name
+
+
+def anchor(name: str) -> str:
+    return title(name).lower().replace(" ", "-")
+
+
 def entry(name: str, thing: Any) -> Iterator[str]:
-    yield f"### {name}\n\n```python\n{name}{signature(thing)}\n```\n"
+    yield f"### {title(name)}\n\n```python\n{name}{signature(thing)}\n```\n"
     yield markdown(inspect.getdoc(thing) or "") + "\n"
     members = vars(thing).items() if inspect.isclass(thing) else []
     for key, member in members:
@@ -54,9 +65,11 @@ def entry(name: str, thing: Any) -> Iterator[str]:
 
 def page() -> str:
     parts = [HEAD]
-    for module, names in boltzscape._PUBLIC.items():
-        summary = (import_module(f"boltzscape.{module}").__doc__ or "").split("\n")[0]
-        parts.append(f"## {module}\n\n{summary}\n")
+    tasks = {task: re.findall(r":(\w+)", words) for task, words in boltzscape._TASKS.items()}
+    for task, names in tasks.items():
+        parts.append(f"| {task} | {', '.join(f'[`{x}`](#{anchor(x)})' for x in names)} |")
+    for task, names in tasks.items():
+        parts.append(f"\n## {task}\n")
         for name in names:
             parts.extend(entry(name, getattr(boltzscape, name)))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(parts))

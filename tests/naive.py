@@ -103,3 +103,25 @@ def thesis_ascent(machine, rows, max_steps, rate=0.5, free=1.0):
         if (len(path) - 1) % 50 == 0 and np.sum((path[-1] - path[-14]) ** 2) < 1e-8:
             passes, rate = passes + 1, rate / 2
     return np.array(path), passes == 2
+
+
+def log_prior(machine, rows, penalty):
+    """Up to a constant: couplings about 0, and centred fields about those of independent units."""
+    rows = np.asarray(rows, float)
+    mu = np.nansum(rows, axis=0) / (1 + np.sum(~np.isnan(rows), axis=0))
+    J, W, K, f, b = (machine.block(name) for name in "JWKfb")
+    total = penalty * ((J**2).sum() + (W**2).sum() / 2 + (K**2).sum() / 2)
+    if machine.f is not None:
+        total += min(penalty, 0.1) * ((f + W @ mu - np.arctanh(mu)) ** 2).sum()
+        total += min(penalty, 1.0) * ((b + mu @ J) ** 2).sum()
+    return -total / 2
+
+
+def prior_slope(machine, rows, penalty):
+    """By central differences, which are exact for a quadratic."""
+
+    def at(theta):
+        return log_prior(machine.with_parameters(theta), rows, penalty)
+
+    theta = machine.parameters
+    return np.array([(at(theta + step) - at(theta - step)) / 2 for step in np.eye(len(theta))])

@@ -8,51 +8,46 @@ from typing import Any
 
 from boltzscape.version import __version__ as __version__
 
-_PUBLIC = {
-    "errors": ["InputError", "TooLargeError"],
-    "models.machine": ["Machine"],
-    "exact.partition": ["log_partition", "model_moments"],
-    "exact.likelihood": ["log_prob", "gradient", "hessian"],
-    "exact.conditionals": ["conditional_probabilities", "hidden_activations"],
-    "sampling.samplers": ["sample", "sample_counts"],
-    "learning.learn": ["learn"],
-    "analysis.matching": ["match", "rms_error"],
-    "analysis.fisher": ["fisher_information"],
-    "analysis.measures": ["information_criteria"],
-    "io.samples": ["read_samples"],
-    "fitting.fit": ["fit"],
-    "fitting.result": ["Fit", "load_fit"],
-    "fitting.score": ["score"],
-    "fitting.compare": ["compare"],
-    "fitting.report.page": ["write_report"],
-    "fitting.dependence": ["AmbiguousRowsError"],
-    "exact.states": ["energy", "ground_state", "state_probabilities", "relaxed_probabilities"],
-    "sampling.annealing": ["anneal", "minimise"],
-    "sampling.ais": ["ais"],
-    "learning.hopfield": ["hebbian", "recall", "recall_path"],
-    "learning.two_phase": ["learn_two_phase"],
-    "sampling.phases": ["Settling"],
-    "analysis.completion": ["complete", "class_probabilities"],
-    "learning.persistent": ["train_ising"],
-    "models.third_order": ["ThirdOrder"],
-    "learning.third_order": ["learn_third_order"],
-    "exact.two_layer": ["harmonium_log_partition", "harmonium_log_prob"],
-    "learning.inversion": ["invert_ising", "invert_moments"],
-    "io.models": ["save_model", "load_model", "load_metadata"],
-    "models.units": ["Units"],
-    "models.harmonium": ["Harmonium"],
-    "learning.stochastic": ["Adam", "Momentum", "DivergenceError"],
-    "learning.contrastive": ["Estimator"],
-    "learning.minibatch": ["Training", "start_harmonium", "train_harmonium"],
-    "learning.epochs": ["Watch"],
-    "deep.stack": ["Stack", "pretrain"],
-    "deep.autoencoder": ["Autoencoder"],
-    "deep.classifier": ["Classifier"],
-    "deep.tuning": ["Tuning"],
-    "deep.shifts": ["Shifts"],
-    "deep.pca": ["pca", "logistic_pca"],
+# By task, as the API reference lists them: each name after the module that holds it.
+_TASKS = {
+    "The calls that most users need": """
+        fitting.fit:fit  fitting.result:Fit  fitting.score:score  fitting.compare:compare
+        fitting.report.page:write_report  fitting.result:load_fit  io.samples:read_samples
+        models.queries:log_prob  models.queries:sample  exact.conditionals:hidden_activations
+        exact.conditionals:conditional_probabilities  models.machine:Machine""",
+    "Exact quantities of a machine": """
+        models.queries:log_partition  exact.partition:model_moments  exact.likelihood:gradient
+        exact.likelihood:hessian  analysis.fisher:fisher_information  exact.states:energy
+        exact.states:ground_state  exact.states:state_probabilities
+        exact.states:relaxed_probabilities  analysis.completion:class_probabilities""",
+    "Teachers and students": """
+        sampling.samplers:sample_counts  learning.learn:learn  analysis.matching:match
+        analysis.matching:rms_error  analysis.measures:information_criteria""",
+    "Past the exact limit": """
+        sampling.ais:ais  learning.sampled:train_ising  learning.inversion:invert_ising
+        learning.inversion:invert_moments  analysis.completion:complete""",
+    "Hopfield networks, annealing and the classic rule": """
+        learning.hopfield:hebbian  learning.hopfield:recall  learning.hopfield:recall_path
+        sampling.annealing:anneal  sampling.annealing:minimise  learning.two_phase:learn_two_phase
+        sampling.phases:Settling""",
+    "Other units, and triples": """
+        models.units:Units  models.harmonium:Harmonium  learning.minibatch:start_harmonium
+        learning.minibatch:train_harmonium  models.harmonium:harmonium_log_partition
+        models.harmonium:harmonium_log_prob  models.third_order:ThirdOrder
+        learning.third_order:learn_third_order""",
+    "Deep networks": """
+        deep.stack:pretrain  deep.stack:Stack  deep.autoencoder:Autoencoder
+        deep.classifier:Classifier  deep.pca:pca  deep.pca:logistic_pca""",
+    "The settings of training": """
+        learning.minibatch:Training  learning.estimators.contrastive:Estimator  deep.tuning:Tuning
+        deep.shifts:Shifts  learning.optimisers.stochastic:Adam
+        learning.optimisers.stochastic:Momentum  learning.loop:Watch""",
+    "Saving models": "io.models:save_model  io.models:load_model  io.models:load_metadata",
+    "Errors": """
+        errors:InputError  errors:TooLargeError  fitting.dependence:AmbiguousRowsError
+        learning.loop:DivergenceError""",
 }
-_HOME = {name: module for module, names in _PUBLIC.items() for name in names}
+_HOME = dict(word.split(":")[::-1] for words in _TASKS.values() for word in words.split())
 __all__ = list(_HOME)
 
 

@@ -27,9 +27,12 @@ def require_count(name: str, value: object, least: int = 0) -> None:
         raise InputError(f"{_named(name)} must be a whole number, {least} or more; got {value!r}.")
 
 
-def require_number(name: str, value: object) -> None:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < inf:
-        raise InputError(f"{_named(name)} must be a finite number, 0 or more; got {value!r}.")
+def require_number(name: str, value: object, below: float = inf) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < below:
+        bound = "" if below == inf else f" and below {below:g}"
+        raise InputError(
+            f"{_named(name)} must be a finite number, 0 or more{bound}; got {value!r}."
+        )
 
 
 def _named(name: str) -> str:

@@ -19,9 +19,27 @@ class Patterns(NamedTuple):
     spins: Array  # (D, n_visible) int8
     counts: Array  # (D,): how often each occurs, or any other weight
 
+    @property
+    def means(self) -> Array:
+        """(n_visible,): each unit's mean where it is observed, with half a count of each sign."""
+        observed = np.einsum("d,di->i", self.counts, self.spins != 0, dtype=float)
+        return np.einsum("d,di->i", self.counts, self.spins, dtype=float) / (observed + 1)
 
-def as_spins(rows: Any, n_units: int | None = None) -> Array:
-    """Convert rows coded as ±1, 0/1 or booleans, with NaN where missing, to int8 spins."""
+    def picked(self, n: int, rng: np.random.Generator) -> Array:
+        """(n, n_visible): rows drawn with replacement."""
+        return self.spins[rng.choice(len(self.spins), n, p=self.counts / self.counts.sum())]
+
+    @property
+    def rows(self) -> Array:
+        """(n, n_visible): each pattern as often as it occurs."""
+        return np.repeat(self.spins, self.counts, axis=0)
+
+
+def as_spins(rows: Any, n_units: int | None = None, zero_is_missing: bool = False) -> Array:
+    """Convert rows coded as ±1, 0/1 or booleans, with NaN where missing, to int8 spins.
+
+    With `zero_is_missing`, a 0 among ±1 is missing too.
+    """
     values = _as_numbers(rows)
     if values.ndim == 1 and len(values) == n_units:
         values = values[None]
@@ -33,7 +51,7 @@ def as_spins(rows: Any, n_units: int | None = None) -> Array:
         down = values == 0
     spins = np.subtract(up.view(np.int8), down.view(np.int8), order="C")
     if np.count_nonzero(spins) < spins.size:
-        stray = (spins == 0) & ~np.isnan(values)
+        stray = (spins == 0) & ~np.isnan(values) & ((values != 0) | (not zero_is_missing))
         if stray.any():
             row, column = np.unravel_index(stray.argmax(), stray.shape)
             raise InputError(
@@ -127,3 +145,15 @@ def merged(parts: Iterable[Patterns]) -> Patterns:
         if sum(len(each.counts) for each in waiting) > 2 * len(waiting[0].counts):
             waiting = [join(waiting)]
     return join(waiting)
+
+
+def product_sums(spins: Array, counts: Array | None = None) -> Array:
+    """(1 + n, 1 + n): Σ count·z·zᵀ over the rows, for z = (1, s)."""
+    sums, size = np.zeros((1 + spins.shape[1],) * 2), 2**12
+    for start in range(0, len(spins), size):
+        piece = slice(start, start + size)
+        # Without counts, float32 adds up int8 spins exactly.
+        z = np.ones((len(spins[piece]), len(sums)), np.float32 if counts is None else float)
+        z[:, 1:] = spins[piece]
+        sums += z.T @ z if counts is None else z.T * counts[piece] @ z
+    return sums

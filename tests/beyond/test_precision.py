@@ -17,7 +17,7 @@ from boltzscape.analysis.thermodynamics import glass_susceptibility, specific_he
 from boltzscape.analysis.weak_coupling import effective_couplings, rotation_basis, subspace_overlap
 from boltzscape.errors import TooLargeError
 from boltzscape.exact.likelihood import Likelihood
-from boltzscape.learning.newton import newton
+from boltzscape.learning.learn import climb
 from boltzscape.models.machine import Layout, Machine
 from boltzscape.patterns import all_states, state_numbers
 from boltzscape.sampling.samplers import sample_counts
@@ -59,7 +59,7 @@ def exact_rank(n_visible, n_hidden, architecture):
 
 @pytest.mark.parametrize(("architecture", "fields"), KINDS)
 def test_modes_rebuild_the_fisher_information(architecture, fields):
-    machine = Machine.random(4, 2, 2, architecture, fields)
+    machine = Machine.random(4, 2, 2, architecture, fields, seed=0)
     _, eigenvalues, axes, _ = fisher_modes(machine)
     assert np.allclose(axes * eigenvalues @ axes.T, naive_fisher(machine), atol=1e-12)
     assert (np.diff(eigenvalues) >= 0).all()
@@ -74,7 +74,7 @@ def test_rank_matches_exact_arithmetic(architecture):
 
 
 def test_cramer_rao_error_of_each_block():
-    machine = Machine.random(5, 1, 2, fields=True)
+    machine = Machine.random(5, 1, 2, fields=True, seed=0)
     variances = np.linalg.inv(naive_fisher(machine)).diagonal() / 100
     for block in "Jfb":
         expected = variances[machine.layout.span(block)].mean() ** 0.5
@@ -84,7 +84,7 @@ def test_cramer_rao_error_of_each_block():
 @pytest.mark.parametrize("even", [False, True])
 @pytest.mark.parametrize(("architecture", "fields"), KINDS)
 def test_chain_covariance_is_the_sum_over_lags(architecture, fields, even):
-    machine = Machine.random(4, 2, 2, architecture, fields)
+    machine = Machine.random(4, 2, 2, architecture, fields, seed=0)
     values = np.random.default_rng(0).normal(size=(16, 3))
     values = values + even * values[::-1]
     v, h, log_weight = naive.joint(machine)
@@ -112,7 +112,7 @@ def test_predicted_error_is_the_error_of_fits(method):
     teacher, squares = Machine([[0.5], [-0.7], [0.4], [0.9]]), []
     for seed in range(200):
         likelihood = Likelihood(teacher.layout, sample_counts(teacher, 30_000, method, seed))
-        fit = teacher.with_parameters(newton(likelihood, teacher.parameters).theta)
+        fit = teacher.with_parameters(climb(likelihood, teacher.parameters).theta)
         squares.append(rms_error(fit, teacher) ** 2)
     predicted = fisher_modes(teacher).error(30_000, method) ** 2
     assert np.mean(squares) == pytest.approx(predicted, abs=4 * np.std(squares) / np.sqrt(200))
@@ -120,14 +120,14 @@ def test_predicted_error_is_the_error_of_fits(method):
 
 def test_sizes_past_the_limits_are_refused():
     with pytest.raises(TooLargeError, match="at most 16"):
-        fisher_modes(Machine.random(17, 1))
+        fisher_modes(Machine.random(17, 1, seed=0))
     with pytest.raises(TooLargeError, match="transition matrix"):
-        metropolis_covariance(Machine.random(4, 13), np.ones((16, 1)))
+        metropolis_covariance(Machine.random(4, 13, seed=0), np.ones((16, 1)))
 
 
 @pytest.mark.parametrize(("architecture", "fields"), KINDS)
 def test_response_functions(architecture, fields):
-    machine = Machine.random(4, 3, 2, architecture, fields)
+    machine = Machine.random(4, 3, 2, architecture, fields, seed=0)
     _, h, log_weight = naive.joint(machine)
     variance = naive.mean_and_covariance(log_weight[:, None], log_weight)[1].item()
     assert specific_heat(machine) == pytest.approx(variance / 7)
@@ -146,8 +146,8 @@ def test_rotation_basis_spans_small_rotations_and_no_stretch():
 
 
 def test_effective_couplings():
-    ising = Machine.random(5, 0, 2, "ising", fields=True)
+    ising = Machine.random(5, 0, 2, "ising", fields=True, seed=0)
     assert effective_couplings(ising) == pytest.approx(ising.parameters[:10])
-    weak = Machine.random(5, 2, 0.01)
+    weak = Machine.random(5, 2, 0.01, seed=0)
     expected = (weak.J @ weak.J.T)[np.triu_indices(5, 1)]
     assert effective_couplings(weak) == pytest.approx(expected, rel=1e-3)

@@ -87,7 +87,7 @@ def test_an_easy_hidden_count_is_found():
 
 
 def test_symmetry_losses_are_divergences():
-    teacher = Machine.random(5, 2, 2, fields=True)
+    teacher = Machine.random(5, 2, 2, fields=True, seed=0)
     losses, v = symmetry_losses(teacher), naive.states(5)
     log_p = naive.log_prob(teacher, v)
     flipped = Machine(teacher.J * [-1, 1], f=teacher.f, b=teacher.b)

@@ -11,8 +11,8 @@ from boltzscape.deep.stack import pretrain
 from boltzscape.deep.tuning import Tuning
 from boltzscape.errors import InputError
 from boltzscape.io.models import load_model
-from boltzscape.learning.contrastive import METHODS, Estimator
-from boltzscape.learning.epochs import Watch
+from boltzscape.learning.estimators.contrastive import METHODS, Estimator
+from boltzscape.learning.loop import Watch
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
 
 ROWS = np.random.default_rng(0).integers(2, size=(40, 6)).astype(float)
@@ -39,7 +39,7 @@ def test_an_rbm_resumes_with_its_chains_and_imputed_cells(tmp_path, method):
     plan = Training(5, 16, Estimator(method, n_chains=7, n_rungs=3))
 
     def run(watch):
-        return train_harmonium(start_harmonium(rows, 3), rows, plan, watch=watch)
+        return train_harmonium(start_harmonium(rows, 3, seed=0), rows, plan, watch=watch)
 
     resumed, calls = stopped_and_resumed(run, tmp_path / "state", stop=3)
     assert calls == [1, 2, 3, 3, 4, 5]
@@ -61,18 +61,18 @@ import os, sys
 import numpy as np
 from boltzscape.deep.autoencoder import Autoencoder
 from boltzscape.deep.tuning import Tuning
-from boltzscape.learning.epochs import Watch
+from boltzscape.learning.loop import Watch
 
 rows = np.random.default_rng(0).integers(2, size=(40, 6))
 watch = Watch(lambda epoch, model: epoch == 4 and os._exit(9), sys.argv[1], seconds=0)
-Autoencoder.random([6, 4, 2]).fine_tune(rows, Tuning(6, 16, dropout=0.2), watch=watch)
+Autoencoder.random([6, 4, 2], seed=0).fine_tune(rows, Tuning(6, 16, dropout=0.2), watch=watch)
 """
 
 
 def test_fine_tuning_resumes_after_its_process_dies(tmp_path):
     path, epochs = tmp_path / "state", []
     assert subprocess.run([sys.executable, "-c", SCRIPT, path], check=False).returncode == 9
-    start, plan = Autoencoder.random([6, 4, 2]), Tuning(6, 16, dropout=0.2)
+    start, plan = Autoencoder.random([6, 4, 2], seed=0), Tuning(6, 16, dropout=0.2)
     resumed = start.fine_tune(ROWS, plan, watch=Watch(lambda k, _: epochs.append(k), path)).model
     assert epochs == [4, 5, 6]
     unbroken = start.fine_tune(ROWS, plan).model
@@ -80,7 +80,7 @@ def test_fine_tuning_resumes_after_its_process_dies(tmp_path):
 
 
 def test_another_runs_file_is_neither_used_nor_overwritten(tmp_path):
-    path, start = tmp_path / "state", Autoencoder.random([6, 2])
+    path, start = tmp_path / "state", Autoencoder.random([6, 2], seed=0)
     watch = Watch(checkpoint=path)
     start.fine_tune(ROWS, Tuning(2), watch=watch)
     content = path.read_bytes()

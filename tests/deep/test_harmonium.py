@@ -83,20 +83,20 @@ def test_weights_and_gibbs_frequencies_match_enumeration(units):
     model = random_model(*units)
     states, logs = naive_log_weights(model)
     np.testing.assert_allclose(model.log_weight(states), logs)
-    assert_frequencies(model.sample(8000, steps=30), states, logs)
+    assert_frequencies(model.sample(8000, steps=30, seed=0), states, logs)
 
 
 def test_two_gaussian_layers_give_the_closed_form_normal():
     model = random_model(GAUSSIAN, GAUSSIAN, size=0.3)
     covariance = np.linalg.inv(np.eye(3) - model.weights @ model.weights.T)
     mean = covariance @ (model.visible_bias + model.weights @ model.hidden_bias)
-    v = model.sample(20_000, steps=25)
+    v = model.sample(20_000, steps=25, seed=0)
     np.testing.assert_allclose(v.mean(axis=0), mean, atol=0.04)
     np.testing.assert_allclose(np.cov(v.T), covariance, atol=0.06)
     quadratic = -0.5 * np.einsum("ni,ij,nj->n", v - mean, np.linalg.inv(covariance), v - mean)
     assert np.ptp(model.log_weight(v) - quadratic) < 1e-9
     with pytest.raises(InputError, match="normalised"):
-        random_model(GAUSSIAN, GAUSSIAN, size=3).sample(1)
+        random_model(GAUSSIAN, GAUSSIAN, size=3).sample(1, seed=0)
 
 
 @pytest.mark.parametrize("n_rungs", [2, 5])
@@ -127,7 +127,7 @@ def test_jumps_keep_the_model_however_poor_the_mixture():
 
 
 def test_a_machine_converts_to_the_same_distribution_and_back():
-    machine = Machine.random(3, 2, g=2, fields=True)
+    machine = Machine.random(3, 2, g=2, fields=True, seed=0)
     model = Harmonium.from_machine(machine)
     states, logs = naive_log_weights(model)
     s = 2 * states - 1
@@ -162,7 +162,7 @@ def test_the_sparse_product_matches_blas(shape):
         (lambda: random_model(BINARY, BINARY).encode([[0, np.nan, 1]]), "NaN"),
         (lambda: random_model(BINARY, BINARY).encode([0, 1, 1]), r"shape \(n, 3\)"),
         (lambda: random_model(RATE, BINARY).to_machine(), "all binary"),
-        (lambda: Harmonium.from_machine(Machine.random(architecture="srbm")), "rbm"),
+        (lambda: Harmonium.from_machine(Machine.random(architecture="srbm", seed=0)), "rbm"),
     ],
 )
 def test_mistakes_are_named(call, message):

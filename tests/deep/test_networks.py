@@ -14,7 +14,8 @@ from boltzscape.deep.pca import logistic_pca, pca
 from boltzscape.deep.stack import PRETRAINING, Stack, pretrain
 from boltzscape.deep.tuning import Tuning, dropout_mask
 from boltzscape.errors import InputError
-from boltzscape.learning.stochastic import Adam, DivergenceError, Momentum
+from boltzscape.learning.loop import DivergenceError
+from boltzscape.learning.optimisers.stochastic import Adam, Momentum
 from boltzscape.models.harmonium import Harmonium
 from boltzscape.models.units import BINARY, GAUSSIAN, Units
 
@@ -85,7 +86,7 @@ def test_a_stack_draws_from_its_belief_network():
     prior = softmax(joint + (states @ top.visible_bias)[:, None]).sum(axis=1)
     on = expit(states @ low.weights.T + low.visible_bias)
     expected = [prior @ np.where(v, on, 1 - on).prod(axis=1) for v in states]
-    found = np.bincount((stack.sample(20_000, steps=20) @ [2, 1]).astype(int)) / 20_000
+    found = np.bincount((stack.sample(20_000, steps=20, seed=0) @ [2, 1]).astype(int)) / 20_000
     np.testing.assert_allclose(found, expected, atol=0.014)
 
 
@@ -124,7 +125,7 @@ def test_a_classifier_learns_from_either_start(pretrained):
     if pretrained:
         start = Classifier.on(pretrain(train, [20, 20], training=PLAN), 3)
     else:
-        start = Classifier.random([24, 20, 20, 3])
+        start = Classifier.random([24, 20, 20, 3], seed=0)
     model = start.fine_tune(train, labels, Tuning(20, 20, Adam(0.02), 0.1, 0.05)).model
     assert np.mean(model.predict(test) == truth) > 0.96
     np.testing.assert_allclose(model.probabilities(test).sum(axis=1), 1, atol=1e-6)
@@ -133,7 +134,7 @@ def test_a_classifier_learns_from_either_start(pretrained):
 def test_fine_tuning_that_diverges_stops_and_says_so():
     rows = np.random.default_rng(0).normal(0, 30, (100, 8))
     with pytest.raises(DivergenceError, match="diverged in epoch"):
-        Autoencoder.random([8, 2], GAUSSIAN).fine_tune(rows, Tuning(20, 10, Momentum(1.0)))
+        Autoencoder.random([8, 2], GAUSSIAN, seed=0).fine_tune(rows, Tuning(20, 10, Momentum(1.0)))
 
 
 @pytest.mark.parametrize(
@@ -143,13 +144,19 @@ def test_fine_tuning_that_diverges_stops_and_says_so():
         (lambda: pretrain(np.ones((5, 2, 2)), [2]), "flattened"),
         (lambda: pretrain(np.ones((5, 4)), 2), "sizes must list"),
         (lambda: pretrain(np.ones((5, 4)), [3, 2], training=[PLAN]), "2 Trainings"),
-        (lambda: Autoencoder.random([4, 2]).encode(np.ones((1, 5))), r"\(n, 4\)"),
-        (lambda: Autoencoder(*[Autoencoder.random([4, 2]).encoder] * 2), "feeds"),
-        (lambda: Classifier.random([4, 2]).fine_tune(np.ones((2, 4)), [1, 2]), "from 0 to 1"),
-        (lambda: Classifier.random([4, 2]).fine_tune(np.ones((2, 4)), [1]), "2 labels"),
+        (lambda: Autoencoder.random([4, 2], seed=0).encode(np.ones((1, 5))), r"\(n, 4\)"),
+        (lambda: Autoencoder(*[Autoencoder.random([4, 2], seed=0).encoder] * 2), "feeds"),
+        (
+            lambda: Classifier.random([4, 2], seed=0).fine_tune(np.ones((2, 4)), [1, 2]),
+            "from 0 to 1",
+        ),
+        (lambda: Classifier.random([4, 2], seed=0).fine_tune(np.ones((2, 4)), [1]), "2 labels"),
         (lambda: pca(np.ones((5, 4)), 5), "no 5 components"),
         (lambda: pretrain(np.ones((5, 4)), [2], training="cd"), "must be a Training"),
-        (lambda: Autoencoder.random([4, 2]).fine_tune(np.ones((5, 4)), 10), "must be a Tuning"),
+        (
+            lambda: Autoencoder.random([4, 2], seed=0).fine_tune(np.ones((5, 4)), 10),
+            "must be a Tuning",
+        ),
         (lambda: Tuning(dropout=1), "below 1"),
     ],
 )

@@ -3,16 +3,18 @@
 from dataclasses import replace
 from itertools import islice, product
 
+import naive
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime, minimize
 from scipy.special import logsumexp
 
 from boltzscape.errors import InputError
-from boltzscape.learning.contrastive import METHODS, Estimator, Phase, contrast
+from boltzscape.learning.estimators.contrastive import METHODS, Estimator
+from boltzscape.learning.loop import DivergenceError
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
-from boltzscape.learning.sampled import SpinPrior, gradient_estimates, train_machine
-from boltzscape.learning.stochastic import Adam, DivergenceError, Momentum
+from boltzscape.learning.optimisers.stochastic import Adam, Momentum
+from boltzscape.learning.sampled import gradient_estimates, train_machine
 from boltzscape.models.harmonium import Harmonium
 from boltzscape.models.machine import Machine
 from boltzscape.models.units import BINARY, GAUSSIAN, Units
@@ -61,19 +63,6 @@ def test_optimisers_follow_their_formulas(dtype):
             optimiser.step([np.zeros((7, 3)).T], [g], optimiser.start([g]), 0)
 
 
-def test_the_contrast_is_the_difference_of_centred_moments():
-    rng = np.random.default_rng(0)
-    data, model = (Phase(rng.random((n, 4)), rng.random((n, 3))) for n in (5, 8))
-    mu, lam = rng.random(4), rng.random(3)
-    moments = [
-        [np.mean([np.outer(v - mu, h - lam) for v, h in zip(*p, strict=True)], axis=0)]
-        + [x.mean(axis=0) for x in p]
-        for p in (data, model)
-    ]
-    for found, plus, minus in zip(contrast(data, model, mu, lam), *moments, strict=True):
-        np.testing.assert_allclose(found, plus - minus, atol=1e-14)
-
-
 @pytest.mark.parametrize("fields", [False, True])
 def test_only_short_contrastive_divergence_is_biased(fields):
     machine = Machine.random(5, 2, g=2, fields=fields, seed=1)
@@ -83,38 +72,26 @@ def test_only_short_contrastive_divergence_is_biased(fields):
     )
 
     def bias(estimator, n):
-        estimates = list(islice(gradient_estimates(machine, spins, estimator), 20, 20 + n))
+        estimates = list(islice(gradient_estimates(machine, spins, estimator, seed=0), 20, 20 + n))
         return np.abs(np.mean(estimates, axis=0) - exact).max()
 
     # Each mean is of 40,000 or more states, so its noise is near 0.005.
     assert bias("cd", 200) > 0.03
     assert bias(Estimator("cd", 30), 200) < 0.02
-    assert bias(Estimator("pcd", 2, 500), 200) < 0.02
+    assert bias(Estimator("pcd", 2, 500, jumps=False), 200) < 0.02
+    assert bias(Estimator("pcd", 1, 500), 200) < 0.02
     assert bias(Estimator("tempering", 1, 500, 4), 200) < 0.02
-
-
-def test_the_spin_prior_is_the_gradient_of_the_penalty_in_centred_coordinates():
-    rng = np.random.default_rng(0)
-    mu, lam, point = rng.random(3), rng.random(2), rng.normal(size=11)
-
-    def model(x):
-        W = x[:6].reshape(3, 2)
-        return Harmonium(W, x[6:9] - W @ lam, x[9:] - mu @ W)
-
-    expected = approx_fprime(point, lambda x: -0.15 * np.sum(model(x).to_machine().parameters ** 2))
-    found = [np.zeros((3, 2)), np.zeros(3), np.zeros(2)]
-    SpinPrior(0.3, True)(model(point), mu, lam, found)
-    np.testing.assert_allclose(np.concatenate(found, axis=None), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize(("method", "fields"), [*product(METHODS, [True]), ("pcd", False)])
 def test_training_reaches_the_penalised_optimum(method, fields):
     spins = teacher_rows(256)[1]
-    machine = train_machine(spins, 2, fields, quick(method), penalty=8)
+    machine = train_machine(spins, 2, fields, method, penalty=8)
     assert machine.layout.blocks == ("Jfb" if fields else "J")
 
     def loss(theta):
-        return 4 / 256 * theta @ theta - log_likelihood(machine.with_parameters(theta), spins)
+        trial = machine.with_parameters(theta)
+        return -naive.log_prior(trial, spins, 8) / 256 - log_likelihood(trial, spins)
 
     assert loss(machine.parameters) - minimize(loss, machine.parameters).fun < 0.004
 
@@ -133,7 +110,7 @@ def test_without_fields_sparse_cells_still_show_their_assemblies():
     spins = np.where(rng.random((2048, 12)) < np.where(active, 0.7, 0.01), 1, -1)
     p = (spins > 0).mean(axis=0)
     independent = np.sum(p * np.log(p) + (1 - p) * np.log(1 - p))
-    machine = train_machine(spins, 6, fields=False, method=quick("pcd", 1500, 2048))
+    machine = train_machine(spins, 6, fields=False)
     # Symmetry under a flip of all the spins costs log 2.
     assert log_likelihood(machine, spins) + np.log(2) > independent + 0.8
 
@@ -141,23 +118,22 @@ def test_without_fields_sparse_cells_still_show_their_assemblies():
 def test_missing_cells_are_summed_out():
     teacher, spins = teacher_rows(2048)
     holed = spins * (np.random.default_rng(1).random(spins.shape) > 0.35)
-    machine = train_machine(holed, 2, method=quick("pcd", n_rows=2048))
+    machine = train_machine(holed, 2)
     assert log_likelihood(machine, spins) > log_likelihood(teacher, spins) - 0.02
 
 
 def test_the_seed_fixes_the_machine_and_the_callback_sees_every_epoch():
     spins, seen = teacher_rows(50)[1], []
-    plan = quick("pcd", steps=4)
-    machine = train_machine(spins, 2, method=plan, callback=lambda *args: seen.append(args))
-    assert [epoch for epoch, _ in seen] == [1, 2, 3, 4]
-    assert seen[0][1] != seen[-1][1] == machine == train_machine(spins, 2, method=plan)
-    assert machine != train_machine(spins, 2, method=plan, seed=1)
+    machine = train_machine(spins, 2, callback=lambda *args: seen.append(args))
+    assert [epoch for epoch, _ in seen] == list(range(1, 51))
+    assert machine == train_machine((spins + 1) // 2, 2)
+    assert log_likelihood(machine, spins) >= max(log_likelihood(x, spins) for _, x in seen) - 1e-6
 
 
 def test_centred_training_does_not_care_which_state_is_called_one():
     rows = (teacher_rows(256)[1] + 1) / 2
     plan = replace(quick("pcd", 600), optimiser=Momentum(0.1, 0.5))
-    start = start_harmonium(rows, 2, scale=0.3)
+    start = start_harmonium(rows, 2, scale=0.3, seed=0)
     mirror = Harmonium(
         -start.weights, -start.visible_bias, start.hidden_bias + start.weights.sum(axis=0)
     )
@@ -172,17 +148,19 @@ def test_centred_training_does_not_care_which_state_is_called_one():
 def test_each_type_of_unit_learns_its_teachers_moments(visible, hidden):
     W = np.array([[1.2], [-1.0], [0.8]])
     teacher = Harmonium(W, -W[:, 0] / 2, [-0.5 * (visible.copies > 1)], visible, hidden)
-    rows = teacher.sample(4096, steps=50)
+    rows = teacher.sample(4096, steps=50, seed=0)
     plan = Training(40, 256, Estimator("pcd", 2, 256), Adam(0.05))
-    model = train_harmonium(start_harmonium(rows, 1, visible, hidden, 0.1), rows, plan).model
-    drawn = model.sample(8000, steps=50)
+    model = train_harmonium(
+        start_harmonium(rows, 1, visible, hidden, 0.1, seed=0), rows, plan
+    ).model
+    drawn = model.sample(8000, steps=50, seed=0)
     np.testing.assert_allclose(drawn.mean(axis=0), rows.mean(axis=0), atol=0.07)
     np.testing.assert_allclose(np.corrcoef(drawn.T), np.corrcoef(rows.T), atol=0.06)
 
 
 def test_weight_decay_shrinks_the_weights():
     rows = (teacher_rows(256)[1] + 1) / 2
-    start, plan = start_harmonium(rows, 2, scale=0.3), quick("cd", 200)
+    start, plan = start_harmonium(rows, 2, scale=0.3, seed=0), quick("cd", 200)
     free, held = (
         np.abs(train_harmonium(start, rows, replace(plan, weight_decay=decay)).model.weights).max()
         for decay in (0, 1)
@@ -192,7 +170,7 @@ def test_weight_decay_shrinks_the_weights():
 
 def test_a_run_that_diverges_stops_and_says_so():
     rows = np.random.default_rng(0).normal(0, 5, (200, 6))
-    start = start_harmonium(rows, 3, GAUSSIAN, GAUSSIAN)
+    start = start_harmonium(rows, 3, GAUSSIAN, GAUSSIAN, seed=0)
     with pytest.raises(DivergenceError, match=r"diverged in epoch \d+.*learning rate"):
         train_harmonium(start, rows, Training(50, 20, optimiser=Momentum(1.0)))
 
@@ -200,13 +178,11 @@ def test_a_run_that_diverges_stops_and_says_so():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: train_machine([[0, 1], [1, 1]], 1), "2 \\* rows - 1"),
-        (lambda: train_machine([[2, -1]], 1), r"\+1 or −1"),
+        (lambda: train_machine([[2, -1]], 1), "all ±1"),
         (lambda: train_machine([[1, -1]], 0), "n_hidden"),
         (lambda: train_machine([[1, -1]], 1, method="exact"), "cd, pcd, tempering"),
         (lambda: train_machine([[1, -1]], 1, penalty=-1), "penalty"),
-        (lambda: train_machine([[1, -1]], 1, start=Machine.random()), "start must be 2×1"),
-        (lambda: gradient_estimates(Machine.random(2, 1), [[0, -1]]), "missing"),
+        (lambda: train_machine([[1, -1]], 1, start=Machine.random(seed=0)), "start must be 2×1"),
         (lambda: Estimator("pcd", mean_field=True), "mean_field"),
         (lambda: Training(estimator="cd"), "Estimator"),
         (lambda: Adam(momentum=1), "below 1"),

@@ -18,7 +18,7 @@ def test_matching_equals_exhaustive_search(seed):
 
 
 def test_relabelling_keeps_the_distribution_and_matching_undoes_it():
-    machine = bs.Machine.random(4, 3, 2, "full", fields=True)
+    machine = bs.Machine.random(4, 3, 2, "full", fields=True, seed=0)
     other = relabelled(machine, np.array([2, 0, 1]), np.array([-1, 1, -1]))
     rows = naive.states(4)
     np.testing.assert_allclose(naive.log_prob(other, rows), naive.log_prob(machine, rows))
@@ -33,13 +33,13 @@ def test_ising_error_is_over_pairs():
 
 @pytest.mark.parametrize("architecture", ["rbm", "srbm", "full", "ising"])
 def test_fisher_information_is_minus_the_expected_hessian(architecture):
-    machine = bs.Machine.random(5, 2, 2, architecture, fields=True)
+    machine = bs.Machine.random(5, 2, 2, architecture, fields=True, seed=0)
     hessian = Likelihood(machine.layout, visible_distribution(machine)).hessian(machine.parameters)
     np.testing.assert_allclose(bs.fisher_information(machine), -hessian, atol=1e-12)
 
 
 def test_row_statistics_give_each_rows_score():
-    machine, spins = bs.Machine.random(3, 2, fields=True), np.int8([[1, 0, -1], [1, 1, -1]])
+    machine, spins = bs.Machine.random(3, 2, fields=True, seed=0), np.int8([[1, 0, -1], [1, 1, -1]])
     for part in (spins, spins[1:]):
         expected = [naive.gradient_and_hessian(machine, [np.where(r, r, np.nan)])[0] for r in part]
         scores = row_statistics(machine, part) - bs.model_moments(machine)
@@ -47,7 +47,7 @@ def test_row_statistics_give_each_rows_score():
 
 
 def test_surface_probes():
-    machine = bs.Machine.random(3, 1)
+    machine = bs.Machine.random(3, 1, seed=0)
     rows, theta = bs.sample(machine, 20, seed=0), machine.parameters
     likelihood = Likelihood(machine.layout, count_patterns(rows))
     values = likelihood_slice(

@@ -29,7 +29,7 @@ SHAPES = [
 
 
 def machine_with(scale, architecture, n_visible, n_hidden, fields, seed=0):
-    shape = bs.Machine.random(n_visible, n_hidden, architecture=architecture, fields=fields)
+    shape = bs.Machine.random(n_visible, n_hidden, architecture=architecture, fields=fields, seed=0)
     rng = np.random.default_rng(seed)
     return shape.with_parameters(rng.normal(0, scale, len(shape.parameters)))
 
@@ -145,15 +145,18 @@ def test_codings_give_the_same_answer():
 )
 def test_bad_rows_are_refused(rows, message):
     with pytest.raises(bs.InputError, match=message):
-        bs.gradient(bs.Machine.random(2, 1), rows)
+        bs.gradient(bs.Machine.random(2, 1, seed=0), rows)
 
 
 def test_limits_are_named():
-    for machine in (bs.Machine.random(31, 31), bs.Machine.random(16, 15, architecture="full")):
+    for machine in (
+        bs.Machine.random(31, 31, seed=0),
+        bs.Machine.random(16, 15, architecture="full", seed=0),
+    ):
         with pytest.raises(bs.TooLargeError, match=r"31 units.*limit is 30"):
             bs.log_partition(machine)
     with pytest.raises(bs.TooLargeError, match="5,000"):
-        bs.hessian(bs.Machine.random(1001, 5), np.ones((1, 1001)))
+        bs.hessian(bs.Machine.random(1001, 5, seed=0), np.ones((1, 1001)))
 
 
 def run_python(code, **variables):

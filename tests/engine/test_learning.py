@@ -3,8 +3,10 @@ import numpy as np
 import pytest
 
 import boltzscape as bs
-from boltzscape.learning.ascent import Schedule, ascend
-from boltzscape.learning.newton import trust_step
+from boltzscape.learning.loop import train
+from boltzscape.learning.objective import GradientEstimator, Objective
+from boltzscape.learning.optimisers.ascent import Ascent
+from boltzscape.learning.optimisers.newton import trust_step
 
 
 @pytest.mark.parametrize("fields", [False, True])
@@ -14,7 +16,7 @@ from boltzscape.learning.newton import trust_step
     ids=str,
 )
 def test_ascent_follows_the_naive_loop(shape, fields):
-    start = bs.Machine.random(shape[1], shape[2], 1, shape[0], fields)
+    start = bs.Machine.random(shape[1], shape[2], 1, shape[0], fields, seed=0)
     rows, clamped = bs.sample(start, 6, seed=0), np.arange(len(start.parameters)) == 1
     result = bs.learn(start, rows, "ascent", clamped=clamped, max_steps=8, record=True)
     expected, _ = naive.thesis_ascent(start, rows, 8, free=~clamped)
@@ -33,14 +35,18 @@ def test_ascent_stops_where_the_naive_loop_does():
 
 
 def test_ascent_records_divergence_and_keeps_finite_weights():
-    result = ascend(lambda theta: 3 * theta, np.ones(2), Schedule())
+    class Outward(GradientEstimator):
+        def gradient(self, theta):
+            return 3 * theta
+
+    result = train(Objective(Outward()), np.ones(2), Ascent(), 10_000)
     assert result.status == "diverged"
     assert np.isfinite(result.theta).all()
 
 
 @pytest.mark.parametrize("optimiser", ["ascent", "lbfgs", "newton"])
 def test_optimisers_recover_a_teacher(optimiser):
-    teacher = bs.Machine.random(10, 2, g=2)
+    teacher = bs.Machine.random(10, 2, g=2, seed=0)
     result = bs.learn(
         bs.Machine.random(10, 2, seed=1), bs.sample(teacher, 100_000, seed=0), optimiser
     )
@@ -50,7 +56,7 @@ def test_optimisers_recover_a_teacher(optimiser):
 
 @pytest.mark.parametrize("architecture", ["rbm", "full"])
 def test_newton_leaves_the_origin_for_a_peak(architecture):
-    teacher = bs.Machine.random(8, 2, 2, architecture)
+    teacher = bs.Machine.random(8, 2, 2, architecture, seed=0)
     rows = bs.sample(teacher, 200_000, seed=0)
     origin = teacher.with_parameters(0 * teacher.parameters)
     if architecture == "rbm":
@@ -63,7 +69,7 @@ def test_newton_leaves_the_origin_for_a_peak(architecture):
 
 @pytest.mark.parametrize("optimiser", ["lbfgs", "newton"])
 def test_clamped_parameters_stay(optimiser):
-    start = bs.Machine.random(6, 1, g=2)
+    start = bs.Machine.random(6, 1, g=2, seed=0)
     rows, clamped = bs.sample(start, 5000, seed=0), np.arange(6) < 2
     result = bs.learn(start, rows, optimiser, clamped=clamped).machine
     assert (result.parameters[:2] == start.parameters[:2]).all()
@@ -74,7 +80,7 @@ def test_clamped_parameters_stay(optimiser):
 def test_a_runaway_is_told_from_a_ridge(optimiser):
     always_equal = [[1, 1, 1], [1, 1, -1], [-1, -1, 1], [-1, -1, -1]]
     assert (
-        bs.learn(bs.Machine.random(3, architecture="ising"), always_equal, optimiser).status
+        bs.learn(bs.Machine.random(3, architecture="ising", seed=0), always_equal, optimiser).status
         == "diverged"
     )
     teacher = bs.Machine([[0.6], [0.9]])
@@ -95,7 +101,7 @@ def test_no_point_in_the_ball_beats_the_trust_step(seed):
 
 
 def test_monte_carlo_learning_hovers_about_the_peak():
-    teacher = bs.Machine.random(5, 1, g=1.5)
+    teacher = bs.Machine.random(5, 1, g=1.5, seed=0)
     rows = bs.sample(teacher, 20_000, seed=0)
     peak = bs.learn(teacher, rows).machine
     result = bs.learn(

@@ -29,11 +29,11 @@ def test_is_immutable_and_keeps_its_own_copy():
 
 
 def test_random_teachers_have_the_standard_spread():
-    machine = bs.Machine.random(200, 100, g=3, architecture="full", fields=True)
+    machine = bs.Machine.random(200, 100, g=3, architecture="full", fields=True, seed=0)
     assert machine.J.std() == pytest.approx(3 / np.sqrt(200 * 100), rel=0.03)
     assert machine.W.std() == pytest.approx(3 / np.sqrt(200 * 199 / 2), rel=0.03)
     assert machine.f.std() == pytest.approx(3 / 300, rel=0.2)
-    ising = bs.Machine.random(5, architecture="ising", fields=True)
+    ising = bs.Machine.random(5, architecture="ising", fields=True, seed=0)
     assert (ising.J.shape, ising.K, ising.b) == ((5, 0), None, None)
 
 

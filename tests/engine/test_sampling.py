@@ -29,7 +29,7 @@ def assert_frequencies(rows, states, probabilities, n_batches=50):
 )
 def test_samplers_match_exact_probabilities(method, shape):
     architecture, n_visible, n_hidden = shape
-    machine = bs.Machine.random(n_visible, n_hidden, 1.5, architecture, fields=True)
+    machine = bs.Machine.random(n_visible, n_hidden, 1.5, architecture, fields=True, seed=0)
     rows = bs.sample(machine, 200_000, method, seed=0)
     assert (rows.dtype, rows.shape) == (np.int8, (200_000, n_visible))
     states, watched = naive.states(3), [0, 1, n_visible - 1]
@@ -39,19 +39,21 @@ def test_samplers_match_exact_probabilities(method, shape):
 
 
 def test_exact_draws_are_independent_and_safe_at_large_weights():
-    rows = bs.sample(bs.Machine.random(14, architecture="ising", g=2000), 10_000, seed=0)
+    rows = bs.sample(bs.Machine.random(14, architecture="ising", g=2000, seed=0), 10_000, seed=0)
     assert len(np.unique(rows, axis=0)) == 2
     assert abs(np.corrcoef(rows[1:, 0], rows[:-1, 0])[0, 1]) < 0.05
 
 
 def test_metropolis_proposes_one_flip_a_row():
-    rows = bs.sample(bs.Machine.random(12, architecture="ising"), 5000, "metropolis", seed=0)
+    rows = bs.sample(
+        bs.Machine.random(12, architecture="ising", seed=0), 5000, "metropolis", seed=0
+    )
     assert set((rows[1:] != rows[:-1]).sum(axis=1)) == {0, 1}
 
 
 @pytest.mark.parametrize("method", ["metropolis", "gibbs"])
 def test_the_energy_table_and_the_local_fields_give_one_chain(method, monkeypatch):
-    machine = bs.Machine.random(7, 3, g=2, architecture="full", fields=True)
+    machine = bs.Machine.random(7, 3, g=2, architecture="full", fields=True, seed=0)
     tabulated = bs.sample(machine, 3000, method, seed=0)
     monkeypatch.setattr(flips, "MAX_TABULATED", 0)
     monkeypatch.setattr(chain, "PIECE", 777)
@@ -62,14 +64,14 @@ def test_the_energy_table_and_the_local_fields_give_one_chain(method, monkeypatc
 @pytest.mark.parametrize("n_visible", [5, 40])
 def test_counting_equals_storing(method, n_visible, monkeypatch):
     monkeypatch.setattr(chain, "PIECE", 1000)
-    machine = bs.Machine.random(n_visible, 2)
+    machine = bs.Machine.random(n_visible, 2, seed=0)
     expected = Counter(map(bytes, bs.sample(machine, 5500, method, seed=3)))
     spins, counts = bs.sample_counts(machine, 5500, method, seed=3)
     assert dict(zip(map(bytes, spins), counts, strict=True)) == expected
 
 
 def test_a_long_chain_is_counted_without_being_stored():
-    machine = bs.Machine.random(10, 2)
+    machine = bs.Machine.random(10, 2, seed=0)
     bs.sample_counts(machine, 10, "metropolis", seed=0)
     tracemalloc.start()
     spins, counts = bs.sample_counts(machine, 10**8, "metropolis", seed=0)
@@ -82,7 +84,7 @@ def test_a_long_chain_is_counted_without_being_stored():
 
 @pytest.mark.parametrize("gibbs", [False, True])
 def test_many_chains_with_clamped_units_at_another_temperature(gibbs):
-    machine, rng = bs.Machine.random(3, 2, 2, "full", fields=True), np.random.default_rng(0)
+    machine, rng = bs.Machine.random(3, 2, 2, "full", fields=True, seed=0), np.random.default_rng(0)
     states = random_states(rng, 20_000, 5)
     states[:, 0] = 1
     keys, free = chain_keys(rng, len(states)), np.arange(1, 5)
@@ -102,7 +104,7 @@ def test_count_patterns(n_units):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_seeds(method):
-    machine = bs.Machine.random()
+    machine = bs.Machine.random(seed=0)
     assert (bs.sample(machine, 50, method, 1) == bs.sample(machine, 90, method, 1)[:50]).all()
     assert (bs.sample(machine, 50, method, 1) != bs.sample(machine, 50, method, 2)).any()
     assert bs.sample(machine, 0, method, seed=0).shape == (0, 10)
@@ -110,7 +112,7 @@ def test_seeds(method):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_numpy_integers_and_seed_sequences(method):
-    machine, seed = bs.Machine.random(18, 18), np.random.SeedSequence(1)
+    machine, seed = bs.Machine.random(18, 18, seed=0), np.random.SeedSequence(1)
     expected = bs.sample(machine, 3000, method, seed, burn_in=100)
     np.testing.assert_array_equal(
         bs.sample(machine, np.int16(3000), method, seed, np.uint8(100)), expected

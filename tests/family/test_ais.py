@@ -25,7 +25,7 @@ def ferromagnet(n, coupling, field):
 @pytest.mark.parametrize("fields", [False, True])
 @pytest.mark.parametrize("with_rows", [False, True])
 def test_estimate_is_within_its_error(architecture, fields, with_rows):
-    machine = bs.Machine.random(7, 4, 3.0, architecture, fields)
+    machine = bs.Machine.random(7, 4, 3.0, architecture, fields, seed=0)
     rows = bs.sample(machine, 50, seed=0).astype(float)
     rows[:, 0] = rows[3] = np.nan
     found = ais(machine, rows if with_rows else None)
@@ -83,7 +83,7 @@ def test_score_meets_its_tolerance():
 
 
 def test_errors_have_the_reported_size():
-    machine = bs.Machine.random(8, 0, 4.0, "ising", True)
+    machine = bs.Machine.random(8, 0, 4.0, "ising", True, seed=0)
     runs = [ais(machine, max_steps=60, scouts=False, seed=seed) for seed in range(100)]
     z = [(run.log_z - naive.log_partition(machine)) / run.standard_error for run in runs]
     assert abs(np.mean(z)) < 0.4 and 0.75 < np.std(z) < 1.3
@@ -100,7 +100,7 @@ def test_finds_a_mode_that_the_rows_lack(field):
 
 
 def test_doubts_a_run_that_is_too_short():
-    found = ais(bs.Machine.random(60, 0, 60.0, "ising"), max_steps=20)
+    found = ais(bs.Machine.random(60, 0, 60.0, "ising", seed=0), max_steps=20)
     assert "too low" in found.doubt
 
 
@@ -110,7 +110,7 @@ def test_independent_spins_have_no_error():
 
 
 def test_threads_do_not_change_the_result(monkeypatch):
-    machine, results = bs.Machine.random(70, 0, 3.0, "ising", True), []
+    machine, results = bs.Machine.random(70, 0, 3.0, "ising", True, seed=0), []
     for count in (1, 2):
         monkeypatch.setattr(compiled, "thread_count", lambda count=count: count)
         results.append(ais(machine, n_chains=1000, max_steps=20))
@@ -122,4 +122,4 @@ def test_threads_do_not_change_the_result(monkeypatch):
 )
 def test_bad_settings_are_refused(bad):
     with pytest.raises(bs.InputError, match=next(iter(bad))):
-        ais(bs.Machine.random(), **bad)
+        ais(bs.Machine.random(seed=0), **bad)

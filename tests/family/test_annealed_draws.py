@@ -90,4 +90,4 @@ def test_draws_are_fresh_unless_seeded(n_units):
 @pytest.mark.parametrize("draw", [bs.sample, bs.sample_counts])
 def test_an_absurd_number_of_rows_is_refused(draw):
     with pytest.raises(bs.TooLargeError, match="`n` can be at most"):
-        draw(bs.Machine.random(), 10**15)
+        draw(bs.Machine.random(seed=0), 10**15)

@@ -26,7 +26,7 @@ def numbers(states):
 @pytest.mark.parametrize("fields", [False, True])
 @pytest.mark.parametrize("shape", [(1, 1), (3, 6), (13, 3)])
 def test_energies_and_ground_state_match_enumeration(architecture, fields, shape):
-    machine = bs.Machine.random(*shape, 2.0, architecture, fields)
+    machine = bs.Machine.random(*shape, 2.0, architecture, fields, seed=0)
     v, h, log_weight = naive.joint(machine)
     states = np.hstack([v, h])
     assert energy(machine, states) == pytest.approx(-log_weight)
@@ -43,17 +43,19 @@ def test_ground_state_over_many_pieces(fields):
 
 @pytest.mark.parametrize("method", ["gibbs", "metropolis"])
 def test_annealing_ends_in_the_boltzmann_distribution(method):
-    machine = bs.Machine.random(3, 2, 2.0, "full", True)
+    machine = bs.Machine.random(3, 2, 2.0, "full", True, seed=0)
     v, h, log_weight = naive.joint(machine)
     schedule = np.append(np.geomspace(5, 1.5, 20), np.full(30, 1.5))
-    counts = np.bincount(numbers(anneal(machine, schedule, 20_000, method).states), minlength=32)
+    counts = np.bincount(
+        numbers(anneal(machine, schedule, 20_000, method, seed=0).states), minlength=32
+    )
     expected = 20_000 * softmax(log_weight / 1.5)
     assert (abs(counts[numbers(np.hstack([v, h]))] - expected) < 5 * np.sqrt(1 + expected)).all()
 
 
 def test_relaxation_follows_chains_before_equilibrium():
-    machine = bs.Machine.random(3, 2, 3.0, "full", True)
-    counts = np.bincount(numbers(anneal(machine, [3, 0.5], 50_000).states), minlength=32)
+    machine = bs.Machine.random(3, 2, 3.0, "full", True, seed=0)
+    counts = np.bincount(numbers(anneal(machine, [3, 0.5], 50_000, seed=0).states), minlength=32)
     expected = 50_000 * relaxed_probabilities(machine, [3, 0.5])
     assert (abs(counts - expected) < 5 * np.sqrt(1 + expected)).all()
     assert abs(expected / 50_000 - state_probabilities(machine, 0.5)).sum() > 0.1
@@ -61,16 +63,16 @@ def test_relaxation_follows_chains_before_equilibrium():
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_greedy_descent_ends_in_local_minima(architecture):
-    machine = bs.Machine.random(40, 37, 3.0, architecture, True)
-    states, energies = minimise(machine, 0, 5)
+    machine = bs.Machine.random(40, 37, 3.0, architecture, True, seed=0)
+    states, energies = minimise(machine, 0, 5, seed=0)
     for state, least in zip(states, energies, strict=True):
         assert (energy(machine, state * (1 - 2 * np.eye(len(state)))) > least).all()
 
 
 @pytest.mark.parametrize("scale", [1e-6, 1, 1e6])
 def test_default_schedule_finds_the_ground_state_at_any_scale(scale):
-    machine = bs.Machine.random(18, 0, scale, "ising", True)
-    found = np.isclose(minimise(machine).energies / ground_state(machine).energy, 1)
+    machine = bs.Machine.random(18, 0, scale, "ising", True, seed=0)
+    found = np.isclose(minimise(machine, seed=0).energies / ground_state(machine).energy, 1)
     assert found.mean() > 0.3
 
 
@@ -114,19 +116,19 @@ def test_flat_landscape_stops_at_once():
 @pytest.mark.parametrize(
     "call",
     [
-        lambda m: anneal(m, [1, 0]),
-        lambda m: anneal(m, "hot"),
-        lambda m: anneal(m, [1], method="exact"),
-        lambda m: minimise(m, -1),
-        lambda m: minimise(m, starts=0),
-        lambda m: minimise(m, starts=np.ones((2, 10))),
+        lambda m: anneal(m, [1, 0], seed=0),
+        lambda m: anneal(m, "hot", seed=0),
+        lambda m: anneal(m, [1], method="exact", seed=0),
+        lambda m: minimise(m, -1, seed=0),
+        lambda m: minimise(m, starts=0, seed=0),
+        lambda m: minimise(m, starts=np.ones((2, 10)), seed=0),
         lambda m: energy(m, np.full(12, np.nan)),
         lambda m: recall_path(m, np.ones((2, 12))),
         lambda m: hebbian(np.ones((0, 4))),
-        lambda m: ground_state(bs.Machine.random(40, 0, architecture="ising")),
-        lambda m: state_probabilities(bs.Machine.random(40, 2)),
+        lambda m: ground_state(bs.Machine.random(40, 0, architecture="ising", seed=0)),
+        lambda m: state_probabilities(bs.Machine.random(40, 2, seed=0)),
     ],
 )
 def test_mistakes_are_refused(call):
     with pytest.raises(bs.InputError):
-        call(bs.Machine.random())
+        call(bs.Machine.random(seed=0))

@@ -8,10 +8,9 @@ from scipy.special import logsumexp
 from scipy.stats import norm
 
 import boltzscape as bs
-from boltzscape.exact.two_layer import harmonium_log_partition, harmonium_log_prob
 from boltzscape.io.models import load_model, save_model
 from boltzscape.learning.third_order import learn_third_order
-from boltzscape.models.harmonium import Harmonium
+from boltzscape.models.harmonium import Harmonium, harmonium_log_partition, harmonium_log_prob
 from boltzscape.models.third_order import ThirdOrder, ThirdOrderLikelihood
 from boltzscape.models.units import BINARY, GAUSSIAN, Units
 from boltzscape.patterns import as_spins, count_patterns
@@ -23,7 +22,7 @@ UNITS = [BINARY, GAUSSIAN, Units("rate", 3)]
 
 
 def third_order(n_hidden=2, size=0.4):
-    model = ThirdOrder.extending(bs.Machine.random(4, n_hidden, 1.0, "full", True))
+    model = ThirdOrder.extending(bs.Machine.random(4, n_hidden, 1.0, "full", True, seed=0))
     return model.with_parameters(np.random.default_rng(0).normal(0, size, len(model.parameters)))
 
 
@@ -45,11 +44,11 @@ def test_third_order_gradient_by_finite_differences():
     model = third_order()
     theta, likelihood = (
         model.parameters,
-        ThirdOrderLikelihood(model, count_patterns(as_spins(ROWS)), 0.1),
+        ThirdOrderLikelihood(model, count_patterns(as_spins(ROWS))),
     )
 
     def value(theta):
-        return plain_log_prob(model.with_parameters(theta), ROWS).mean() - 0.05 * theta @ theta
+        return plain_log_prob(model.with_parameters(theta), ROWS).mean()
 
     slopes = [(value(theta + d) - value(theta - d)) / 2e-5 for d in 1e-5 * np.eye(len(theta))]
     found, gradient = likelihood.value_and_gradient(theta)
@@ -58,14 +57,14 @@ def test_third_order_gradient_by_finite_differences():
 
 def test_third_order_draws():
     model, states = third_order(), naive.states(4)
-    counts = (model.sample(40_000)[:, None] == states).all(axis=2).sum(axis=0)
+    counts = (model.sample(40_000, seed=0)[:, None] == states).all(axis=2).sum(axis=0)
     expected = 40_000 * np.exp(plain_log_prob(model, states))
     assert (abs(counts - expected) < 5 * np.sqrt(1 + expected)).all()
 
 
 def test_parity_needs_the_triple():
     even = np.tile([[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]], (100, 1))
-    pairwise = bs.Machine.random(3, 0, 1.0, "ising", True)
+    pairwise = bs.Machine.random(3, 0, 1.0, "ising", True, seed=0)
     for start, p in [
         (ThirdOrder.extending(pairwise), 1 / 4),
         (ThirdOrder(pairwise, [], []), 1 / 8),
@@ -75,7 +74,7 @@ def test_parity_needs_the_triple():
         assert np.exp(model.log_prob(even)) == pytest.approx(p, abs=0.002)
 
 
-@pytest.mark.parametrize("model", [third_order(), ThirdOrder(bs.Machine.random(), [], [])])
+@pytest.mark.parametrize("model", [third_order(), ThirdOrder(bs.Machine.random(seed=0), [], [])])
 def test_third_order_saves_and_loads(model, tmp_path):
     save_model(tmp_path / "model", model)
     assert load_model(tmp_path / "model") == model != model.with_parameters(model.parameters + 1)
@@ -95,7 +94,7 @@ def test_third_order_saves_and_loads(model, tmp_path):
 )
 def test_bad_triples_are_refused(triples, weights):
     with pytest.raises(bs.InputError):
-        ThirdOrder(bs.Machine.random(), triples, weights)
+        ThirdOrder(bs.Machine.random(seed=0), triples, weights)
 
 
 def quadrature(units, n):
@@ -127,7 +126,7 @@ def test_sums_that_cannot_be_done_are_refused():
     with pytest.raises(bs.TooLargeError):
         harmonium_log_partition(Harmonium(np.zeros((2, 25)), np.zeros(2), np.zeros(25), GAUSSIAN))
     with pytest.raises(bs.TooLargeError):
-        ThirdOrder.extending(bs.Machine.random(1000, 2))
+        ThirdOrder.extending(bs.Machine.random(1000, 2, seed=0))
     with pytest.raises(bs.InputError, match="infinite"):
         harmonium_log_partition(Harmonium(np.ones((2, 2)), [0, 0], [0, 0], GAUSSIAN, GAUSSIAN))
 
@@ -138,7 +137,7 @@ def test_bars_and_stripes_has_the_published_bound():
 
 
 def test_exact_contrast_is_the_mean_of_cd_and_tends_to_the_gradient():
-    machine, rng = bs.Machine.random(4, 2, 2.0, fields=True), np.random.default_rng(0)
+    machine, rng = bs.Machine.random(4, 2, 2.0, fields=True, seed=0), np.random.default_rng(0)
     model, rows = Harmonium.from_machine(machine), bars_and_stripes(2)
     many = np.tile(rows, (20_000, 1))
     v, _, h, _ = gibbs(model.layers, BINARY.draw(model.encode(many), rng), 2, rng)

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 import boltzscape as bs
-from boltzscape.learning.epochs import Watch
-from boltzscape.learning.persistent import train_ising
+from boltzscape.learning.loop import Watch
+from boltzscape.learning.sampled import train_ising
 from boltzscape.sampling.ais import ais
 
 
 def sparse_rows(n):
-    W = bs.Machine.random(5, 0, 1.0, "ising").W
+    W = bs.Machine.random(5, 0, 1.0, "ising", seed=0).W
     return bs.sample(bs.Machine(np.empty((5, 0)), W, f=np.full(5, -0.6)), n, seed=0)
 
 
@@ -23,8 +23,9 @@ def test_ends_where_the_exact_penalised_gradient_vanishes(fields, missing, penal
     spins[np.random.default_rng(0).random(spins.shape) < missing] = 0
     machine = train_ising(spins, fields, penalty, n_steps=1000).model
     assert (machine.f is not None) == fields
-    gradient, _ = naive.gradient_and_hessian(machine, np.where(spins, spins, np.nan))
-    assert np.abs(gradient - penalty / 300 * machine.parameters).max() < 0.012
+    rows = np.where(spins, spins, np.nan)
+    gradient, _ = naive.gradient_and_hessian(machine, rows)
+    assert np.abs(gradient + naive.prior_slope(machine, rows, penalty) / 300).max() < 0.012
 
 
 def test_constant_and_unseen_columns_stay_finite():
@@ -49,11 +50,9 @@ def test_resumes_after_an_interruption(tmp_path):
     assert np.nanmin(resumed.history) == 20
 
 
-@pytest.mark.parametrize(
-    "spins", [np.eye(3), np.eye(3, dtype=np.int8), np.ones((0, 3), np.int8), np.ones(3, np.int8)]
-)
+@pytest.mark.parametrize("spins", [2 * np.eye(3), np.ones((0, 3), np.int8), np.ones(3, np.int8)])
 def test_other_codings_are_refused(spins):
-    with pytest.raises(bs.InputError, match="spins must"):
+    with pytest.raises(bs.InputError, match="row"):
         train_ising(spins)
 
 

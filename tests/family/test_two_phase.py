@@ -4,7 +4,9 @@ import pytest
 
 import boltzscape as bs
 from boltzscape.analysis.completion import class_probabilities, complete
-from boltzscape.learning.two_phase import learn_two_phase, two_phase_gradient
+from boltzscape.learning.estimators.methods import ESTIMATORS
+from boltzscape.learning.two_phase import learn_two_phase
+from boltzscape.patterns import count_patterns
 from boltzscape.sampling.flips import Network
 from boltzscape.sampling.mean_field import relax
 from boltzscape.sampling.phases import Settling
@@ -19,17 +21,17 @@ ROWS = np.array([[1, 1, -1, 1], [-1, np.nan, -1, 1], [1, -1, np.nan, np.nan], [1
     [("exact", 1, 1e-12), ("annealing", 1, 0.03), ("mean_field", 0.02, 0.03)],
 )
 def test_phases_give_the_gradient(architecture, method, g, error):
-    machine, spins = bs.Machine.random(4, 3, g, architecture, True), np.nan_to_num(ROWS)
+    machine, spins = bs.Machine.random(4, 3, g, architecture, True, seed=0), np.nan_to_num(ROWS)
     rng = np.random.default_rng(0)
-    gradient = two_phase_gradient(
-        machine.layout, spins.astype(np.int8), method, 4000, Settling(), rng
-    )
+    settings = {} if method == "exact" else {"n_runs": 4000}
+    data = count_patterns(spins.astype(np.int8))
+    gradient = ESTIMATORS[method](machine, data, rng, **settings).estimator.gradient
     exact, _ = naive.gradient_and_hessian(machine, ROWS)
     assert np.abs(gradient(machine.parameters) - exact).max() < error
 
 
 def test_mean_field_sweep_matches_a_plain_loop():
-    machine, rng = bs.Machine.random(35, 33, 3.0, "srbm", True), np.random.default_rng(0)
+    machine, rng = bs.Machine.random(35, 33, 3.0, "srbm", True, seed=0), np.random.default_rng(0)
     couplings = np.block([[machine.W, machine.J], [machine.J.T, np.zeros((33, 33))]])
     states, free = rng.uniform(-1, 1, (2, 68)), rng.random((2, 68)) < 0.6
     expected, fields = states.copy(), np.append(machine.f, machine.b)
@@ -43,14 +45,14 @@ def test_mean_field_sweep_matches_a_plain_loop():
 
 
 def test_plain_step_is_the_textbook_rule():
-    machine = bs.Machine.random(4, 2, 1.0, "full", True)
+    machine = bs.Machine.random(4, 2, 1.0, "full", True, seed=0)
     step = learn_two_phase(machine, ROWS, "exact", n_steps=1, rate=0.3, decay=0.9, centred=False)
     expected = 0.9 * machine.parameters + 0.3 * naive.gradient_and_hessian(machine, ROWS)[0]
     assert step.machine.parameters == pytest.approx(expected)
 
 
 def test_centring_keeps_the_fixed_point_and_the_clamps():
-    start = bs.Machine.random(4, 0, 1.0, "ising", True)
+    start = bs.Machine.random(4, 0, 1.0, "ising", True, seed=0)
     held = np.arange(10) % 4 == 0
     rule = {"n_steps": 600, "rate": 0.1, "decay": 0.95, "clamped": held}
     ends = [learn_two_phase(start, ROWS, "exact", centred=c, **rule).machine for c in (True, False)]
@@ -71,7 +73,7 @@ def test_annealing_learns_the_encoder_through_its_hidden_units():
     [("exact", 2, 1e-12), ("annealing", 2, 0.04), ("mean_field", 0.3, 0.01)],
 )
 def test_completion(method, g, error):
-    machine = bs.Machine.random(4, 3, g, "full", True)
+    machine = bs.Machine.random(4, 3, g, "full", True, seed=0)
     whole = np.hstack([ROWS, np.full((4, 3), np.nan)])
     exact = [naive.conditional_probabilities(machine, row)[:4] for row in whole]
     assert np.abs(complete(machine, ROWS, method, n_runs=400) - exact).max() < error
@@ -79,14 +81,14 @@ def test_completion(method, g, error):
 
 @pytest.mark.parametrize("architecture", ["rbm", "full"])
 def test_classification_is_bayes_rule(architecture):
-    machine = bs.Machine.random(7, 2, 2.0, architecture, True)
+    machine = bs.Machine.random(7, 2, 2.0, architecture, True, seed=0)
     for row, found in zip(ROWS, class_probabilities(machine, ROWS), strict=True):
         joint = np.exp(naive.log_prob(machine, [[*row, *label] for label in 2 * np.eye(3) - 1]))
         assert found == pytest.approx(joint / joint.sum())
 
 
 def test_classification_needs_no_partition_function():
-    found = class_probabilities(bs.Machine.random(110, 90), np.ones((2, 100)))
+    found = class_probabilities(bs.Machine.random(110, 90, seed=0), np.ones((2, 100)))
     assert found.shape == (2, 10) and found.sum(axis=1) == pytest.approx(1)
 
 
@@ -105,4 +107,4 @@ def test_classification_needs_no_partition_function():
 )
 def test_mistakes_are_refused(call):
     with pytest.raises(bs.InputError):
-        call(bs.Machine.random(4, 2, fields=True))
+        call(bs.Machine.random(4, 2, fields=True, seed=0))

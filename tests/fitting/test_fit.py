@@ -8,13 +8,17 @@ from scipy.sparse import csr_array
 from scipy.special import logsumexp
 
 import boltzscape as bs
-from boltzscape.analysis.matching import relabelled
-from boltzscape.fitting.effort import afford
+from boltzscape.exact.likelihood import Likelihood
+from boltzscape.fitting.folds import Validated
 from boltzscape.fitting.inputs import make_folds, read
-from boltzscape.fitting.parameters import canonical
-from boltzscape.fitting.posterior import Posterior, Sample, _Centred
+from boltzscape.fitting.penalty import choose_penalty
+from boltzscape.fitting.posterior import Posterior
 from boltzscape.fitting.progress import Progress
-from boltzscape.fitting.validation import Validated
+from boltzscape.learning.estimators.exact import Exact
+from boltzscape.learning.loop import train
+from boltzscape.learning.optimisers.lbfgs import CentredLBFGS, Frame
+from boltzscape.learning.optimisers.newton import Newton
+from boltzscape.learning.starts import random_start
 from boltzscape.patterns import count_patterns
 
 TEACHER = bs.Machine.random(6, 2, 2.0, fields=True, seed=1)
@@ -22,9 +26,9 @@ ROWS = bs.sample(TEACHER, 2000, seed=0)
 
 
 def slope(fit, rows):
-    """Of the summed log-likelihood less ½λ‖θ‖², by the naive twin."""
+    """Of the summed log-likelihood and the prior, by the naive twin."""
     gradient = naive.gradient_and_hessian(fit.machine, rows)[0]
-    return len(rows) * gradient - fit.penalty * fit.machine.parameters
+    return len(rows) * gradient + naive.prior_slope(fit.machine, rows, fit.penalty)
 
 
 @pytest.mark.parametrize("architecture", ["rbm", "srbm", "full", "ising"])
@@ -54,24 +58,24 @@ def test_every_form_of_the_data_gives_the_same_model(tmp_path):
 
 
 def test_hidden_units_have_one_order_and_sign():
-    machine = bs.Machine.random(5, 3, architecture="full", fields=True)
-    shuffled = relabelled(machine, np.array([2, 0, 1]), np.array([-1, 1, -1]))
-    assert canonical(shuffled) == canonical(machine)
     one, other = (bs.fit(ROWS, 2, penalty=1, seed=seed).machine for seed in (1, 2))
     np.testing.assert_allclose(one.parameters, other.parameters, atol=1e-5)
+    assert np.diff(np.linalg.norm(one.J, axis=0)) < 0
+    assert (one.J.max(axis=0) > -one.J.min(axis=0)).all()
 
 
 def test_centred_coordinates_have_the_right_gradient_and_reach_newtons_peak():
-    layout = bs.Machine.random(6, 2, architecture="srbm", fields=True).layout
+    layout = bs.Machine.random(6, 2, architecture="srbm", fields=True, seed=0).layout
     skewed = np.where(np.random.default_rng(0).random(ROWS.shape) < 0.6, -1, ROWS).astype(np.int8)
-    sample = Sample(layout, count_patterns(skewed), Progress())
-    posterior, rng = Posterior(sample, 3.0), np.random.default_rng(1)
-    start = sample.random_start(rng)
-    centred, (x, dx) = _Centred(posterior, start), rng.normal(0, 0.1, (2, len(start)))
+    exact = Exact(Likelihood(layout, count_patterns(skewed)))
+    posterior, rng = Posterior.of(exact, 3.0), np.random.default_rng(1)
+    start = random_start(layout, exact.visible_means, rng)
+    centred, (x, dx) = Frame(posterior, start), rng.normal(0, 0.1, (2, len(start)))
     ahead, behind = (centred.value_and_gradient(x + h * dx)[0] for h in (1e-5, -1e-5))
     assert (ahead - behind) / 2e-5 == pytest.approx(centred.value_and_gradient(x)[1] @ dx)
-    peak = posterior._lbfgs(start, afford(layout, sample.patterns), rough=False)
-    assert posterior._newton(peak.theta, 100, False).height - peak.height < 0.01
+    near = train(posterior, start, CentredLBFGS(), 5000).theta
+    peak = train(posterior, near, Newton(), 100).theta
+    assert posterior.height(peak) - posterior.height(near) < 0.01
 
 
 @pytest.mark.parametrize("fields", [True, False])
@@ -116,6 +120,8 @@ def test_a_model_too_large_is_refused_with_the_limit_and_the_way_on():
         {"dependence": "grouped"},
         {"groups": [1, 2]},
         {"n_starts": 0},
+        {"optimiser": "sgd"},
+        {"method": "pcd", "n_hidden": 1, "optimiser": "newton"},
         {"seed": -1},
         {"hidden": 2},
     ],
@@ -133,12 +139,15 @@ def test_a_longer_climb_is_not_taken_for_a_better_penalty(cost, expected):
     def run(penalty, neighbour):
         climbs = neighbour.thetas[0] + 1 if neighbour else 0
         held_out = 10 * climbs - cost * abs(np.log(penalty / 9) / np.log(3))
-        return Validated(TEACHER.layout, penalty, [climbs], np.array([held_out]))
+        return Validated(TEACHER.layout, penalty, [climbs], held_out * np.full(400, 1 / 400))
 
-    assert folds.choose_penalty(run, lambda new, old: True).penalty == expected
+    uncoupled = Validated(TEACHER.layout, 1e4, [], np.full(400, -9.0))
+    assert (
+        choose_penalty(folds, run, uncoupled, outclimbs=lambda new, old: True).penalty == expected
+    )
 
 
-def test_a_fit_in_a_machines_place_says_what_to_pass():
-    rows = bs.sample(bs.Machine.random(3, architecture="ising"), 200, seed=0)
-    with pytest.raises(AttributeError, match=r"pass fit\.machine"):
-        bs.log_prob(bs.fit(rows, architecture="ising", penalty=1), rows)
+@pytest.mark.parametrize("optimiser", ["newton", "lbfgs", "ascent"])
+def test_any_optimiser_reaches_the_same_peak(optimiser):
+    one, other = (bs.fit(ROWS, 1, penalty=3, optimiser=name) for name in ("auto", optimiser))
+    np.testing.assert_allclose(one.machine.parameters, other.machine.parameters, atol=1e-3)

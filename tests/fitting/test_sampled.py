@@ -4,15 +4,8 @@ import numpy as np
 import pytest
 
 import boltzscape as bs
-from boltzscape.fitting import sampled
 
 ROWS = bs.sample(bs.Machine(np.full((6, 1), 0.6), f=np.full(6, -0.4), b=[0.3]), 500, seed=0)
-
-
-@pytest.fixture(autouse=True)
-def short_runs(monkeypatch):
-    monkeypatch.setattr(sampled, "RBM_STEPS", 2500)
-    monkeypatch.setattr(sampled, "ISING_STEPS", 400)
 
 
 @pytest.mark.parametrize(

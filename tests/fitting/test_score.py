@@ -11,7 +11,7 @@ import pytest
 import boltzscape as bs
 from boltzscape.fitting.checks import Statistics
 from boltzscape.io.models import save_model
-from boltzscape.patterns import as_spins, count_patterns
+from boltzscape.patterns import count_patterns
 
 TEACHER = bs.Machine.random(6, 1, 2.0, fields=True, seed=2)
 ROWS = bs.sample(TEACHER, 3000, seed=0)
@@ -76,13 +76,12 @@ def test_a_comparison_of_independent_units_prefers_them():
         bs.compare(np.tile(ROWS, 6))
 
 
-def test_statistics_with_gaps_match_pandas():
-    table = pd.DataFrame(np.where(np.random.default_rng(0).random(ROWS.shape) < 0.1, np.nan, ROWS))
-    found = Statistics.of(count_patterns(as_spins(table)))
-    np.testing.assert_allclose(found.means, (1 + table.mean()) / 2)
+def test_statistics_match_pandas():
+    table, found = pd.DataFrame(ROWS), Statistics.of(count_patterns(ROWS))
     np.testing.assert_allclose(found.correlations, table.corr().to_numpy()[np.triu_indices(6, 1)])
-    active = (table.dropna() > 0).sum(axis=1)
-    np.testing.assert_allclose(found.active, np.bincount(active, minlength=7) / len(active))
+    on = (ROWS > 0) * 1.0
+    both, active = (on.T @ on)[np.triu_indices(6, 1)], np.bincount((ROWS > 0).sum(axis=1))
+    np.testing.assert_allclose(len(ROWS) * found.shares(), [*on.sum(axis=0), *both, *active])
 
 
 def test_a_saved_fit_comes_back_whole(fit, tmp_path):

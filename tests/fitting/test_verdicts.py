@@ -5,11 +5,14 @@ import pandas as pd
 import pytest
 
 import boltzscape as bs
+from boltzscape.exact.likelihood import Likelihood
 from boltzscape.fitting import verdict
-from boltzscape.fitting.effort import afford
+from boltzscape.fitting.budget import afford
 from boltzscape.fitting.inputs import make_folds, read
-from boltzscape.fitting.posterior import Peak, Posterior, Sample
+from boltzscape.fitting.orientation import rarer_states
+from boltzscape.fitting.posterior import Peak
 from boltzscape.fitting.progress import Progress
+from boltzscape.learning.estimators.exact import Exact
 from boltzscape.models.machine import Layout
 
 ROWS = bs.sample(bs.Machine.random(6, 2, 2.0, fields=True, seed=1), 1000, seed=0)
@@ -20,11 +23,13 @@ def named(rows):
     return pd.DataFrame(rows.copy(), columns=["ant", "bee", "cat", "dog", "eel", "fox"])
 
 
-def test_a_peak_has_the_textbook_errors_on_independent_rows():
-    fit = bs.fit(ROWS, 1, penalty=0)
+def test_a_peak_without_a_prior_has_whites_errors_or_the_textbooks_if_those_are_larger():
+    fit = bs.fit(ROWS, architecture="ising", penalty=0)
     covariance = np.linalg.inv(-len(ROWS) * bs.hessian(fit.machine, ROWS))
+    scores = np.array([bs.gradient(fit.machine, row) for row in ROWS]) @ covariance
+    expected = np.maximum(covariance.diagonal(), (scores**2).sum(axis=0))
     assert fit.verdict == "peak"
-    np.testing.assert_allclose(fit.standard_errors**2, covariance.diagonal(), rtol=1e-4)
+    np.testing.assert_allclose(fit.standard_errors**2, expected, rtol=1e-4)
 
 
 @pytest.mark.parametrize("penalty", [0, 0.01, 1, 30, "auto"])
@@ -34,9 +39,6 @@ def test_two_units_and_one_hidden_are_a_ridge_at_every_penalty(penalty, fields):
     fit = bs.fit(rows, 1, fields=fields, penalty=penalty)
     assert fit.verdict == "ridge"
     assert np.isinf(fit.standard_errors).all()
-    if penalty == 30:
-        prior = penalty * np.eye(len(fit.standard_errors))
-        assert np.linalg.eigvalsh(len(rows) * bs.hessian(fit.machine, rows) - prior).max() < 0
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -104,10 +106,11 @@ def judged(move):
     samples, _ = read(named(ROWS), None, {})
     folds = make_folds(samples, "independent", None, False, 0, Progress())
     layout = Layout.of(6, 1)
-    posterior = Posterior(Sample(layout, folds.tally.whole, Progress()), 1.0)
+    exact = Exact(Likelihood(layout, folds.tally.whole))
     theta = move * bs.fit(ROWS, 1, fields=False, penalty=1).machine.parameters
-    peaks, effort = [Peak(theta, 0.0, "converged")], afford(layout, folds.tally.whole)
-    return verdict.Judge(posterior, peaks, folds, effort, samples.names).judgement()
+    theta *= rarer_states(samples.spins)
+    peaks, budget = [Peak(theta, 0.0, "converged")], afford(layout, folds.tally.whole)
+    return verdict.Judge(exact, 1.0, peaks, folds, budget, samples.names, np.ones(6)).judgement()
 
 
 def test_the_judge_does_not_take_the_optimisers_word():

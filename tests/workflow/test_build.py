@@ -243,7 +243,7 @@ def test_an_experiment_of_ones_own(empty):
 
 
 def test_the_users_files(empty):
-    rows = bs.sample(bs.Machine.random(4, architecture="ising"), 400, seed=0)
+    rows = bs.sample(bs.Machine.random(4, architecture="ising", seed=0), 400, seed=0)
     pd.DataFrame(np.where(rows > 0, 1, 2), columns=list("abcd")).to_csv(
         empty.folder / "my {1}'s.csv", index=False
     )

@@ -8,6 +8,7 @@ from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError, require_choice, require_count
 from boltzscape.exact.conditionals import conditional_probabilities
 from boltzscape.exact.likelihood import Likelihood
+from boltzscape.models.interface import as_machine, spins_for
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns, as_spins, distinct_rows
 from boltzscape.sampling.flips import Network
@@ -31,12 +32,13 @@ def complete(
         method: "exact", or at any size "annealing" or "mean_field".
         n_runs: The number of random starts that an approximate method averages for each row.
     """
+    machine = as_machine(machine)
     require_choice("method", method, METHODS)
     if method == "exact":
         return conditional_probabilities(machine, rows)
     require_count("n_runs", n_runs, least=1)
     require_settling(settling)
-    distinct, index = distinct_rows(as_spins(rows, machine.n_visible))
+    distinct, index = distinct_rows(spins_for(machine, rows))
     clamps = np.pad(distinct, [(0, 0), (0, machine.n_hidden)])
     rng, network, means = np.random.default_rng(seed), Network.of(machine), np.zeros(clamps.shape)
     size = 1 + _CELLS // (n_runs * clamps.shape[1])
@@ -55,6 +57,10 @@ def class_probabilities(machine: Machine, inputs: Any) -> Array:
     `inputs` are the first visible units, with NaN where missing. The rest stand for the classes,
     and one of them is on. Z cancels, so an RBM or sRBM may be of any size.
     """
+    machine = as_machine(machine)
+    if machine.columns and hasattr(inputs, "columns"):
+        inputs = machine.columns.first(len(inputs.columns)).spins(inputs)
+        inputs = np.where(inputs, inputs, np.nan)
     spins = as_spins(inputs)
     n_classes = machine.n_visible - spins.shape[1]
     if n_classes < 2 or not len(spins):

@@ -7,6 +7,7 @@ from boltzscape.exact.clamped import clamped_sums
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.exact.partition import model_moments
 from boltzscape.limits import MAX_LISTED, require_hessian_size
+from boltzscape.models.interface import as_machine
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns, all_states
 from boltzscape.sampling.samplers import sample_counts
@@ -34,6 +35,7 @@ def fisher_information(machine: Machine, n_samples: int = 100_000, seed: Seed = 
 
     It is exact for up to 16 visible units. Past that it is the mean over `n_samples` exact draws.
     """
+    machine = as_machine(machine)
     require_hessian_size(machine.layout)
     listed = machine.n_visible <= MAX_LISTED
     rows = visible_distribution(machine) if listed else sample_counts(machine, n_samples, seed=seed)

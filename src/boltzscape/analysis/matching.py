@@ -4,6 +4,7 @@ import numpy as np
 
 from boltzscape.aliases import Array
 from boltzscape.errors import InputError
+from boltzscape.models.interface import as_machine
 from boltzscape.models.machine import Machine
 
 
@@ -23,11 +24,12 @@ def relabelled(machine: Machine, order: Array, signs: Array) -> Machine:
     """The same distribution over v, with new hidden unit j equal to signs[j]·h[order[j]]."""
     K = None if machine.K is None else machine.K[np.ix_(order, order)] * np.outer(signs, signs)
     b = None if machine.b is None else machine.b[order] * signs
-    return Machine(machine.J[:, order] * signs, machine.W, K, machine.f, b)
+    return Machine(machine.J[:, order] * signs, machine.W, K, machine.f, b, columns=machine.columns)
 
 
 def match(machine: Machine, reference: Machine) -> Machine:
     """`machine` with its hidden units ordered and signed to bring J nearest the reference's."""
+    machine, reference = as_machine(machine), as_machine(reference)
     if machine.J.shape != reference.J.shape:
         raise InputError(
             f"Only machines of one size can be matched; got {machine!r} and {reference!r}."
@@ -41,6 +43,7 @@ def rms(differences: Array) -> float:
 
 def rms_error(machine: Machine, reference: Machine) -> float:
     """The RMS difference of J after the best permutation and sign flips; of W for Ising models."""
+    machine, reference = as_machine(machine), as_machine(reference)
     matched = match(machine, reference)
     if machine.n_hidden:
         return rms(matched.J - reference.J)

@@ -34,6 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--starts", type=int, metavar="N", help="(default: 10, and fewer as the fit gets dearer)"
     )
     parser.add_argument(
+        "--optimiser",
+        default="auto",
+        metavar="NAME",
+        help="such as newton, lbfgs or adam (default: whichever suits the method and the sizes)",
+    )
+    parser.add_argument(
         "--coding",
         choices=["pm1", "01"],
         default="pm1",
@@ -66,6 +72,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.penalty,
         arguments.method,
         n_starts=arguments.starts,
+        optimiser=arguments.optimiser,
         **shared.run_options(arguments),
     )
 

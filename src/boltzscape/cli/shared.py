@@ -41,7 +41,7 @@ def add_choices(parser: argparse.ArgumentParser) -> None:
         type=auto_or(float, "a number"),
         default="auto",
         metavar="X|auto",
-        help="the Gaussian prior's strength; 0 for none (default: chosen on held-out rows)",
+        help="the prior's hold on the couplings; 0 for none (default: chosen on held-out rows)",
     )
 
 

@@ -19,7 +19,7 @@ from boltzscape.deep.network import (
 from boltzscape.deep.stack import Stack
 from boltzscape.deep.tuning import Tuning, tune_layers
 from boltzscape.errors import InputError
-from boltzscape.learning.epochs import Trained, Watch
+from boltzscape.learning.loop import Trained, Watch
 from boltzscape.models.units import BINARY, GAUSSIAN, Units, require_units
 
 
@@ -43,7 +43,9 @@ class Autoencoder:
         return cls(stack.upward(), stack.downward())
 
     @classmethod
-    def random(cls, sizes: Sequence[int], visible: Units = BINARY, seed: Seed = 0) -> "Autoencoder":
+    def random(
+        cls, sizes: Sequence[int], visible: Units = BINARY, seed: Seed = None
+    ) -> "Autoencoder":
         """A start without pretraining. `sizes` runs from the data to the linear code."""
         require_sizes(sizes, least=2)
         require_units("visible", visible)

@@ -20,7 +20,7 @@ from boltzscape.deep.network import (
 from boltzscape.deep.stack import Stack
 from boltzscape.deep.tuning import Tuning, tune_layers
 from boltzscape.errors import InputError, require_count
-from boltzscape.learning.epochs import Trained, Watch
+from boltzscape.learning.loop import Trained, Watch
 from boltzscape.models.units import BINARY, GAUSSIAN, Units, require_units
 
 
@@ -50,7 +50,9 @@ class Classifier:
         return cls((*stack.upward(), Layer(weights, weights[0], GAUSSIAN)), stack.layers[0].visible)
 
     @classmethod
-    def random(cls, sizes: Sequence[int], visible: Units = BINARY, seed: Seed = 0) -> "Classifier":
+    def random(
+        cls, sizes: Sequence[int], visible: Units = BINARY, seed: Seed = None
+    ) -> "Classifier":
         """A start without pretraining. `sizes` runs from the data to the number of classes."""
         require_sizes(sizes, least=2)
         units = [*[BINARY] * (len(sizes) - 2), GAUSSIAN]

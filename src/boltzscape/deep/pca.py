@@ -8,8 +8,8 @@ from boltzscape.deep.autoencoder import Autoencoder
 from boltzscape.deep.network import Layer
 from boltzscape.deep.tuning import Tuning
 from boltzscape.errors import InputError, require_count
-from boltzscape.learning.epochs import Watch
-from boltzscape.learning.stochastic import Adam
+from boltzscape.learning.loop import Watch
+from boltzscape.learning.optimisers.stochastic import Adam
 from boltzscape.models.units import BINARY, GAUSSIAN
 
 _CHUNK = 4096

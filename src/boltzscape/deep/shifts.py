@@ -6,8 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from boltzscape.aliases import Array
-from boltzscape.errors import InputError, require_count
-from boltzscape.learning.stochastic import require_range
+from boltzscape.errors import InputError, require_count, require_number
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Shifts:
 
     def __post_init__(self) -> None:
         require_count("width", self.width, least=1)
-        require_range("spread", self.spread, below=self.width)
+        require_number("spread", self.spread, below=self.width)
 
     def __call__(self, rows: Array, rng: np.random.Generator) -> Array:
         n, size = rows.shape

@@ -19,8 +19,8 @@ from boltzscape.deep.network import (
     require_sizes,
 )
 from boltzscape.errors import InputError
-from boltzscape.learning.contrastive import Estimator
-from boltzscape.learning.epochs import Watch, or_default
+from boltzscape.learning.estimators.contrastive import Estimator
+from boltzscape.learning.loop import Watch, or_default
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
 from boltzscape.models.harmonium import Harmonium
 from boltzscape.models.units import BINARY, Units, require_units
@@ -54,7 +54,7 @@ class Stack:
         layers = self.upward()
         return forward(layers, checked_input(layers, self.layers[0].visible, rows))
 
-    def sample(self, n: int, steps: int = 1000, seed: Seed = 0, means: bool = False) -> Array:
+    def sample(self, n: int, steps: int = 1000, seed: Seed = None, means: bool = False) -> Array:
         """(n, n_visible) draws: `steps` Gibbs steps in the top RBM, then one pass down.
 
         With `means`, the data layer's means are returned, which shows images without speckle.

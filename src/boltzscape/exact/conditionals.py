@@ -7,6 +7,7 @@ import numpy as np
 from boltzscape.aliases import Array
 from boltzscape.errors import InputError
 from boltzscape.exact.clamped import clamped_sums
+from boltzscape.models.interface import as_machine, spins_for
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import as_spins, distinct_rows
 
@@ -17,16 +18,18 @@ def conditional_probabilities(machine: Machine, rows: Any, hidden: Any = None) -
     `rows` is (n, n_visible) with NaN for a free unit. `hidden`, (n, n_hidden) and coded likewise,
     clamps hidden units too. A clamped unit's own probability is 0 or 1.
     """
+    machine = as_machine(machine)
     return _unit_probabilities(machine, rows, hidden)[:, : machine.n_visible]
 
 
 def hidden_activations(machine: Machine, rows: Any, hidden: Any = None) -> Array:
     """(n, n_hidden): P(h_j = +1) given each row, with missing cells summed out."""
+    machine = as_machine(machine)
     return _unit_probabilities(machine, rows, hidden)[:, machine.n_visible :]
 
 
 def _unit_probabilities(machine: Machine, rows: Any, hidden: Any) -> Array:
-    spins = as_spins(rows, machine.n_visible)
+    spins = spins_for(machine, rows)
     if hidden is not None:
         clamped = as_spins(hidden, machine.n_hidden)
         if len(clamped) != len(spins):

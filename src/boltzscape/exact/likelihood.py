@@ -21,8 +21,9 @@ from boltzscape.exact.covariance import model_covariance
 from boltzscape.exact.observed import Sheets, hidden_sums, pair_energies, pair_sums
 from boltzscape.exact.partition import partition_sums
 from boltzscape.limits import require_hessian_size
+from boltzscape.models.interface import as_machine, spins_for
 from boltzscape.models.machine import Layout, Machine
-from boltzscape.patterns import Patterns, as_spins, count_patterns, distinct_rows
+from boltzscape.patterns import Patterns, count_patterns, distinct_rows
 
 _NO_PAIRS = np.zeros((2, 0), dtype=np.int64)
 
@@ -156,7 +157,7 @@ class Likelihood:
 
 def _likelihood(machine: Machine, rows: Any) -> Likelihood:
     arrangement(machine.layout)  # Refuses a machine that is too large before the rows are read.
-    return Likelihood(machine.layout, count_patterns(as_spins(rows, machine.n_visible)))
+    return Likelihood(machine.layout, count_patterns(spins_for(machine, rows)))
 
 
 def log_prob(machine: Machine, rows: Any) -> Array:
@@ -165,7 +166,7 @@ def log_prob(machine: Machine, rows: Any) -> Array:
     `rows` is (n, n_visible), coded as ±1 or 0/1. NaN marks a missing cell, which is summed out.
     """
     arrangement(machine.layout)
-    distinct, index = distinct_rows(as_spins(rows, machine.n_visible))
+    distinct, index = distinct_rows(spins_for(machine, rows))
     if not len(index):
         return np.empty(0)
     likelihood = Likelihood(machine.layout, Patterns(distinct, np.ones(len(distinct))))
@@ -174,6 +175,7 @@ def log_prob(machine: Machine, rows: Any) -> Array:
 
 def gradient(machine: Machine, rows: Any) -> Array:
     """(p,): the gradient of the rows' mean log-likelihood, in parameter order."""
+    machine = as_machine(machine)
     return _likelihood(machine, rows).gradient(machine.parameters)
 
 
@@ -183,5 +185,6 @@ def hessian(machine: Machine, rows: Any) -> Array:
     Raises:
         TooLargeError: Past 5,000 parameters or 30 enumerated units.
     """
+    machine = as_machine(machine)
     require_hessian_size(machine.layout)
     return _likelihood(machine, rows).hessian(machine.parameters)

@@ -17,6 +17,7 @@ from boltzscape.exact.blocks import (
     workspace,
 )
 from boltzscape.interrupts import stopped
+from boltzscape.models.interface import as_machine
 from boltzscape.models.machine import Machine
 
 MAX_PARTS = 16
@@ -120,4 +121,5 @@ def log_partition(machine: Machine) -> float:
 
 def model_moments(machine: Machine) -> Array:
     """(p,): ⟨v_i h_j⟩, ⟨v_i v_k⟩, ⟨h_j h_l⟩, ⟨v_i⟩ and ⟨h_j⟩ of the model, in parameter order."""
+    machine = as_machine(machine)
     return partition_sums(arrangement(machine.layout), machine.parameters)[1]

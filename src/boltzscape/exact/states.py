@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from boltzscape.aliases import Array
 from boltzscape.errors import InputError, TooLargeError
 from boltzscape.exact.arrangement import arrangement
+from boltzscape.models.interface import as_machine, states_for
 from boltzscape.models.machine import Layout, Machine
-from boltzscape.patterns import all_states, as_spins, state_spins
+from boltzscape.patterns import all_states, state_spins
 
 MAX_TABULATED = 24
 _TILE_BITS, _ROWS = 10, 64  # The search takes 64 × 2¹⁰ states at a time, which stay in the cache.
@@ -23,8 +24,8 @@ class GroundState(NamedTuple):
     energy: float
 
 
-def whole_states(states: Any, n_units: int) -> Array:
-    spins = as_spins(states, n_units)
+def whole_states(machine: Machine, states: Any) -> Array:
+    spins = states_for(machine, states)
     if not spins.all():
         raise InputError("A state must give every unit a value, but these hold NaN.")
     return spins
@@ -32,7 +33,8 @@ def whole_states(states: Any, n_units: int) -> Array:
 
 def energy(machine: Machine, states: Any) -> Array:
     """(n,): E = −(v·J·h + ½ v·W·v + ½ h·K·h + f·v + b·h) of (n, n_visible + n_hidden) states."""
-    spins = whole_states(states, machine.layout.n_units).astype(float)
+    machine = as_machine(machine)
+    spins = whole_states(machine, states).astype(float)
     v, h = np.hsplit(spins, [machine.n_visible])
     total = ((v @ machine.J + machine.block("b")) * h).sum(axis=1) + v @ machine.block("f")
     for couplings, s in [(machine.W, v), (machine.K, h)]:
@@ -83,6 +85,7 @@ def checked_temperatures(temperatures: ArrayLike) -> Array:
 
 def state_probabilities(machine: Machine, temperature: float = 1.0) -> Array:
     """(2^n_units,): the Boltzmann distribution."""
+    machine = as_machine(machine)
     energies = state_energies(machine)
     weights = np.exp((energies.min() - energies) / checked_temperatures([temperature]))
     return weights / weights.sum()
@@ -90,6 +93,7 @@ def state_probabilities(machine: Machine, temperature: float = 1.0) -> Array:
 
 def relaxed_probabilities(machine: Machine, temperatures: ArrayLike) -> Array:
     """(2^n_units,): what a Gibbs sweep at each temperature makes of a uniform distribution."""
+    machine = as_machine(machine)
     energies = state_energies(machine)
     p = np.full(len(energies), 1 / len(energies))
     for temperature in checked_temperatures(temperatures):
@@ -106,6 +110,7 @@ def ground_state(machine: Machine) -> GroundState:
     Raises:
         TooLargeError: If more than 30 units would have to be enumerated.
     """
+    machine = as_machine(machine)
     a = arrangement(machine.layout)
     pairs, inputs = np.vsplit(a.coefficients(machine.parameters), [1 + a.n])
     n_low = min(a.n, _TILE_BITS)

@@ -6,47 +6,60 @@ import numpy as np
 
 from boltzscape.aliases import Array
 from boltzscape.analysis.fisher import visible_distribution
-from boltzscape.fitting.estimates import typical_rows
 from boltzscape.limits import MAX_LISTED, is_exact
 from boltzscape.models.machine import Machine
-from boltzscape.patterns import Patterns, count_patterns
+from boltzscape.patterns import Patterns, count_patterns, merged, product_sums
+from boltzscape.sampling.flips import Network
+from boltzscape.sampling.mixture import MOST_STATES
+from boltzscape.sampling.phases import Settling, settled
 from boltzscape.sampling.samplers import rated_sample
 
-DRAWN_CELLS = 2**24
+MOST_DRAWS, DRAWN_CELLS, MOST_PAIRED = 200_000, 2**24, 1000
 MAX_STEPS = 2000  # Of annealed draws: a check must not take longer than the fit.
 
 
+def completed(machine: Machine, data: Patterns, rng: np.random.Generator) -> Patterns:
+    """The data, with each missing cell drawn from the model under the rest of its row."""
+    if (whole := data.spins.all(axis=1)).all():
+        return data
+    clamps = np.pad(
+        Patterns(*(part[~whole] for part in data)).rows, [(0, 0), (0, machine.n_hidden)]
+    )
+    (states,) = settled(Network.of(machine), clamps, "annealing", Settling(2.0, 30, 1), rng)
+    filled = count_patterns(states[:, : machine.n_visible])
+    return merged([Patterns(*(part[whole] for part in data)), filled])
+
+
 class Statistics(NamedTuple):
-    """Each statistic is over the rows that have its cells, and NaN if there are none."""
+    """Of complete rows."""
 
     means: Array  # (n,): the share of rows in which each unit is active
-    correlations: Array  # (n(n − 1)/2,): Pearson's, in the order of W's parameters
-    active: Array  # (n + 1,): the share of complete rows with each number of active units
+    correlations: Array  # Pearson's, in the order of W's parameters; NaN for a constant unit
+    active: Array  # (n + 1,): the share of rows with each number of active units
 
     @classmethod
     def of(cls, rows: Patterns) -> "Statistics":
-        n = rows.spins.shape[1]
-        both, sums, products = np.zeros((3, n, n))  # Over the rows that have both units.
-        active, size = np.zeros(n + 1), max(1, 2**20 // n)
-        for start in range(0, len(rows.counts), size):
-            spins, counts = (part[start : start + size] for part in rows)
-            whole = spins.all(axis=1)
-            weighted = spins.T * counts.astype(float)
-            products += weighted @ spins
-            if whole.all():
-                both += counts.sum()
-                sums += weighted.sum(axis=1, keepdims=True)
-            else:
-                both += np.abs(weighted) @ np.abs(spins)
-                sums += weighted @ np.abs(spins)
-            active += np.bincount((spins[whole] > 0).sum(axis=1), counts[whole], n + 1)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            means = sums / both
-            spreads = np.sqrt(np.where(np.abs(means) < 1, 1 - means**2, np.nan))
-            pearson = (products / both - means * means.T) / (spreads * spreads.T)
-            return cls(
-                (1 + means.diagonal()) / 2, pearson[np.triu_indices(n, 1)], active / active.sum()
-            )
+        (spins, counts), total = rows, rows.counts.sum()
+        means = np.einsum("d,di->i", counts, spins, dtype=float) / total
+        paired = paired_units(len(means))
+        mu, products = means[paired], product_sums(spins[:, paired], counts)[1:, 1:] / total
+        spreads = np.sqrt(np.where(np.abs(mu) < 1 - 1e-12, 1 - mu**2, np.nan))
+        pearson = (products - np.outer(mu, mu)) / np.outer(spreads, spreads)
+        active = np.bincount((spins > 0).sum(axis=1), counts, 1 + len(means)) / total
+        return cls((1 + means) / 2, pearson[np.triu_indices(len(mu), 1)], active)
+
+    def shares(self) -> Array:
+        """Of the rows in which a unit is active, a pair is, and K units are, in that order."""
+        p = self.means[paired_units(len(self.means))]
+        one, other = p[np.stack(np.triu_indices(len(p), 1))]
+        spreads = np.sqrt(np.abs(one * (1 - one) * other * (1 - other)))
+        both = one * other + np.nan_to_num(self.correlations) * spreads
+        return np.clip(np.concatenate([self.means, both, self.active]), 0, 1)
+
+
+def paired_units(n_units: int) -> slice:
+    """The units whose pairs are counted: all of them, or an even spread of `MOST_PAIRED`."""
+    return slice(None, None, -(-n_units // MOST_PAIRED))
 
 
 class Checks(NamedTuple):
@@ -57,14 +70,16 @@ class Checks(NamedTuple):
 
     @classmethod
     def of(cls, machine: Machine, data: Patterns, rng: np.random.Generator) -> "Checks":
-        if machine.n_visible <= MAX_LISTED and is_exact(machine):
-            return cls(Statistics.of(data), Statistics.of(visible_distribution(machine)), 0)
-        n_draws = min(200_000 if is_exact(machine) else 50_000, DRAWN_CELLS // machine.n_visible)
-        rows, worth, doubt = rated_sample(machine, n_draws, rng, typical_rows(data, rng), MAX_STEPS)
-        return cls(Statistics.of(data), Statistics.of(count_patterns(rows)), worth, doubt)
+        seen, n = Statistics.of(completed(machine, data, rng)), machine.n_visible
+        n_draws = min(max(4 * int(data.counts.sum()), 20_000), MOST_DRAWS, DRAWN_CELLS // n)
+        if is_exact(machine) and n <= MAX_LISTED and 2**n <= 4 * n_draws:
+            return cls(seen, Statistics.of(visible_distribution(machine)), 0)
+        typical = data.picked(MOST_STATES, rng)
+        rows, worth, doubt = rated_sample(machine, n_draws, rng, typical, MAX_STEPS)
+        return cls(seen, Statistics.of(count_patterns(rows)), worth, doubt)
 
     def misfit(self, name: str) -> float:
-        """The RMS difference between model and data in "means" or "correlations"."""
+        """The RMS difference between model and data in one of the statistics."""
         differences = getattr(self.model, name) - getattr(self.data, name)
         known = differences[~np.isnan(differences)]
         return float(np.sqrt((known**2).sum() / max(1, len(known))))

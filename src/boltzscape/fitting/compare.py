@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from boltzscape.aliases import Seed
 from boltzscape.errors import InputError, TooLargeError
+from boltzscape.fitting.budget import afford
 from boltzscape.fitting.dependence import Dependence
-from boltzscape.fitting.effort import afford
 from boltzscape.fitting.inputs import (
     checked_penalty,
     layouts_to_try,
@@ -113,9 +113,9 @@ def compare(
         fitted = {}
         for name, architecture in {"independent": "rbm", "ising": "ising"}.items():
             layout = Layout.of(n, 0, architecture, fields=True)
-            fitted[name] = Validator(folds, layout, afford(layout, folds.tally.whole)).validate(
-                given
-            )
+            validator = Validator(folds, layout, afford(layout, folds.tally.whole))
+            with bar.stage(0.3 * bool(layout.n_couplings)):
+                fitted[name] = validator.validate(given)
         fitted["rbm"] = choose_hidden(folds, rbms, given)[0]
 
     shared = 0 * sum(each.held_out for each in fitted.values())  # NaN unless held out from all.

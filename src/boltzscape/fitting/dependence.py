@@ -14,14 +14,14 @@ from boltzscape.patterns import Patterns, distinct_rows
 DEPENDENCES = ("auto", "independent", "series", "grouped")
 MAX_BLOCKS = 400
 BLOCK_TIMES = 5  # A series' blocks are at least this many correlation times long.
-ENOUGH_BLOCKS = 10  # With fewer, a series cannot be told from a table sorted by group.
+ENOUGH_BLOCKS = 10  # With fewer, groups give no error bars, and a series may be sorted groups.
 FEWEST_BLOCKS = 4  # With fewer, a series gets no error bars.
 DRIFT_TIME = 10  # A drift that makes error bars three times as wide needs the user's word.
 DRIFT_GROWTH = 5  # Chance alone makes τ grow less than this over the longest windows.
 
 
 class AmbiguousRowsError(InputError):
-    """The rows depend on their order, and only the user can say why."""
+    """The error bars depend on how the rows were gathered, and only the user can say."""
 
 
 class Dependence(NamedTuple):
@@ -53,6 +53,12 @@ class Dependence(NamedTuple):
             f"are worth one independent row. Folds and error bars use {self.n_blocks} blocks."
         )
 
+    def shortfall(self) -> str:
+        """Why there are not `enough` blocks."""
+        if self.kind == "grouped":
+            return f"Error bars need {ENOUGH_BLOCKS} groups of about equal size, or more."
+        return "The series is too short for its correlation time."
+
 
 class Blocks(NamedTuple):
     labels: Array  # (n,): each row's block
@@ -63,11 +69,16 @@ class Blocks(NamedTuple):
         return np.bincount(self.labels)
 
 
+def _worth(sizes: Array) -> float:
+    """How many blocks of equal size would give as precise an error."""
+    return float(sizes.sum() ** 2 / (sizes.astype(float) ** 2).sum())
+
+
 def student_factor(sizes: Array) -> float:
     """By how much to widen an error from blocks of these sizes, so that ±1.96 of it covers 95%."""
     from scipy.special import ndtri, stdtrit
 
-    n_blocks = max(2.0, sizes.sum() ** 2 / (sizes**2).sum())
+    n_blocks = max(2.0, _worth(sizes))
     return float(stdtrit(n_blocks - 1, 0.975) / ndtri(0.975) * math.sqrt(n_blocks / (n_blocks - 1)))
 
 
@@ -91,7 +102,7 @@ def _group_numbers(groups: Any, n_rows: int) -> Array:
 
     labels = np.asarray(groups)
     if labels.shape != (n_rows,):
-        raise InputError(f"groups must hold one label for each of the {n_rows:,} rows.")
+        raise InputError(f"`groups` must hold one label for each of the {n_rows:,} rows.")
     numbers = pd.factorize(labels)[0]
     if numbers.min() < 0:
         raise InputError(f"Row {numbers.argmin() + 1:,} has no group. Give it one, or drop it.")
@@ -113,13 +124,30 @@ def _question(serial: Serial, n_rows: int) -> str | None:
     return None
 
 
+def _grouped(labels: Array, ask: bool) -> Blocks:
+    sizes = np.bincount(labels)
+    enough = len(sizes) >= ENOUGH_BLOCKS and _worth(sizes) >= ENOUGH_BLOCKS / 2
+    if ask and not enough:
+        uneven = ", of very unequal size" * (len(sizes) >= ENOUGH_BLOCKS)
+        raise AmbiguousRowsError(
+            f"There are {len(sizes)} groups{uneven}, and error bars from whole groups need "
+            f"{ENOUGH_BLOCKS} of about equal size. Say what the groups are:\n"
+            '  kinds of row, such as diagnoses, with rows independent: `dependence="independent"`\n'
+            '  stretches of a time series, such as long trials: `dependence="series"`\n'
+            '  clusters, such as subjects, to fit with no error bars: `dependence="grouped"`\n'
+            "To learn whether the groups differ, fit each one by itself."
+        )
+    return Blocks(labels, Dependence("grouped", False, len(sizes), enough=enough))
+
+
 def divide(
     spins: Array, dependence: str, groups: Any, rng: np.random.Generator, fields: bool = True
 ) -> Blocks:
     """Blocks for the rows: random sets, runs of a series, or whole groups.
 
     Raises:
-        AmbiguousRowsError: If `dependence` is "auto" and measuring does not settle it.
+        AmbiguousRowsError: If `dependence` is "auto" and measuring does not settle it, or the
+            groups are too few.
     """
     require_choice("dependence", dependence, DEPENDENCES)
     n, measured = len(spins), dependence == "auto"
@@ -127,10 +155,9 @@ def divide(
         numbers = _group_numbers(groups, n)
         if n_groups := int(numbers.max()):
             n_blocks = min(n_groups + 1, MAX_BLOCKS)
-            labels = _runs(n_groups + 1, n_blocks)[numbers]
-            return Blocks(labels, Dependence("grouped", False, n_blocks))
+            return _grouped(_runs(n_groups + 1, n_blocks)[numbers], ask=measured)
     if dependence == "grouped":
-        raise InputError("Grouped rows need two groups or more: give groups= (--group COLUMN).")
+        raise InputError("Grouped rows need two groups or more: give `groups`.")
 
     serial = (
         Serial() if dependence == "independent" else measure(spins, spin_features(spins, fields))
@@ -138,9 +165,9 @@ def divide(
     if measured and (question := _question(serial, n)):
         raise AmbiguousRowsError(
             f"{question}. The error bars depend on why, so say which it is:\n"
-            '  independent rows that were sorted: dependence="independent" (--rows independent)\n'
-            "  groups, such as trials or subjects: groups=... (--group COLUMN)\n"
-            '  a time series:                      dependence="series" (--rows series)'
+            '  independent rows that were sorted: `dependence="independent"`\n'
+            "  groups, such as trials or subjects: `groups`\n"
+            '  a time series: `dependence="series"`'
         )
     if dependence != "series" and not serial.dependent:
         n_blocks = min(n, MAX_BLOCKS)

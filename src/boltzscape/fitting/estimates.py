@@ -10,6 +10,7 @@ from boltzscape.fitting.progress import Progress
 from boltzscape.limits import is_exact
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns
+from boltzscape.sampling.mixture import MOST_STATES
 
 TOLERANCE = 0.05  # Nats: the standard error that an estimate of log Z aims for.
 
@@ -44,12 +45,7 @@ def log_probs(
     from boltzscape.sampling.ais import ais
 
     masses = likelihood.log_masses(machine.parameters)
-    rows, watcher = typical_rows(data, rng), progress.over("Estimating log Z")
+    rows, watcher = data.picked(MOST_STATES, rng), progress.over("Estimating log Z")
     rows = np.where(rows, rows, np.nan)
     estimate = ais(machine, rows, tolerance=tolerance, seed=rng, progress=watcher)
     return masses - estimate.log_z, Normaliser("ais", estimate.standard_error, estimate.doubt)
-
-
-def typical_rows(data: Patterns, rng: np.random.Generator) -> Array:
-    """Some of the data's int8 rows, each as likely as it is frequent, to guide annealed chains."""
-    return data.spins[rng.choice(len(data.spins), 2048, p=data.counts / data.counts.sum())]

@@ -1,5 +1,6 @@
 """A scikit-learn estimator around `fit`. It needs the extra `boltzscape[sklearn]`."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -28,7 +29,8 @@ class BoltzmannMachine(
 ):
     """A density model of rows coded as 0/1 or ±1, with NaN where missing.
 
-    The parameters are those of `boltzscape.fit`, with `random_state` for its seed.
+    The parameters are those of `boltzscape.fit`, with `random_state` for its seed. Without one, a
+    fit is still repeatable, and every call of `sample` gives fresh rows.
 
     Attributes:
         fit_: The whole `Fit`, with its verdict and error bars.
@@ -44,7 +46,7 @@ class BoltzmannMachine(
         method: str = "exact",
         dependence: str = "auto",
         n_starts: int | None = None,
-        random_state: Any = 0,
+        random_state: Any = None,
     ) -> None:
         self.n_hidden = n_hidden
         self.architecture = architecture
@@ -68,7 +70,7 @@ class BoltzmannMachine(
         )
 
     def _seed(self) -> int:
-        state = self.random_state
+        state = 0 if self.random_state is None else self.random_state
         is_number = isinstance(state, int | np.integer)
         return int(state if is_number else check_random_state(state).randint(2**31))
 
@@ -88,15 +90,14 @@ class BoltzmannMachine(
     def transform(self, X: Any) -> Array:
         """(n, n_hidden): P(h_j = +1) given each row."""
         X = self._checked(X)
-        return hidden_activations(self.machine_, X)
+        return hidden_activations(replace(self.machine_, columns=None), X)
 
     def score_samples(self, X: Any) -> Array:
         """(n,): log P(v) of each row: the true, normalised value, and not a pseudo-likelihood."""
         distinct, index = distinct_rows(as_spins(self._checked(X)))
         rng = np.random.default_rng(self._seed())
-        return log_probs(self.machine_, Patterns(distinct, np.bincount(index)), rng, Progress())[0][
-            index
-        ]
+        data = Patterns(distinct, np.bincount(index))
+        return log_probs(self.machine_, data, rng, Progress())[0][index]
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean of `score_samples`."""
@@ -105,5 +106,6 @@ class BoltzmannMachine(
     def sample(self, n_samples: int = 1) -> Array:
         """(n_samples, n_features), coded as the training rows were."""
         check_is_fitted(self)
-        spins = sample(self.machine_, n_samples, seed=self._seed())
+        seed = None if self.random_state is None else self._seed()
+        spins = sample(self.machine_, n_samples, seed=seed)
         return np.where(spins > 0, 1, self.fit_.coding.no[0])

@@ -13,8 +13,11 @@ from threadpoolctl import threadpool_limits
 from boltzscape.aliases import Seed
 from boltzscape.errors import InputError, require_count
 from boltzscape.fitting.dependence import Tally, divide
+from boltzscape.fitting.folds import Folds
+from boltzscape.fitting.orientation import rarer_states
+from boltzscape.fitting.penalty import Penalty
 from boltzscape.fitting.progress import Progress
-from boltzscape.fitting.validation import HIDDEN_COUNTS, Folds, Penalty
+from boltzscape.fitting.validation import HIDDEN_COUNTS
 from boltzscape.io.options import ReadOptions
 from boltzscape.io.samples import Samples, load_samples
 from boltzscape.limits import MAX_ENUMERATED, n_enumerated
@@ -41,24 +44,26 @@ def read(rows: Any, groups: Any, options: Mapping[str, Any]) -> tuple[Samples, A
 def assumed(samples: Samples, dependence: str, groups: Any) -> tuple[str, Any]:
     """The dependence and the groups, with what the source says where the caller says nothing."""
     groups = samples.groups if groups is None else groups
-    is_series = dependence == "auto" and groups is None and samples.order == "series"
-    return "series" if is_series else dependence, groups
+    if dependence == "auto" and groups is None and samples.order in ("series", "independent"):
+        dependence = samples.order
+    return dependence, groups
 
 
 def make_folds(
     samples: Samples, dependence: str, groups: Any, fields: bool, seed: Seed, progress: Progress
 ) -> Folds:
-    progress.stage("Measuring how rows depend on each other")
-    rng = generator(seed)
-    blocks = divide(samples.spins, *assumed(samples, dependence, groups), rng, fields)
-    return Folds(Tally(samples.spins, blocks), rng, progress)
+    """Folds of the rows, with each unit's rarer state as +1."""
+    with progress.stage(0.01, "Measuring how rows depend on each other"):
+        rng, spins = generator(seed), samples.spins * rarer_states(samples.spins)
+        blocks = divide(spins, *assumed(samples, dependence, groups), rng, fields)
+        return Folds(Tally(spins, blocks), rng, progress)
 
 
 def generator(seed: Seed) -> np.random.Generator:
     try:
         return np.random.default_rng(seed)
     except (TypeError, ValueError):
-        raise InputError(f"seed must be a whole number, 0 or more; got {seed!r}.") from None
+        raise InputError(f"`seed` must be a whole number, 0 or more; got {seed!r}.") from None
 
 
 def checked_penalty(penalty: float | str) -> Penalty:
@@ -69,7 +74,7 @@ def checked_penalty(penalty: float | str) -> Penalty:
         or not isinstance(penalty, Real)
         or not 0 <= float(penalty) < math.inf
     ):
-        raise InputError(f'penalty must be "auto" or a number, 0 or more; got {penalty!r}.')
+        raise InputError(f'`penalty` must be "auto" or a number, 0 or more; got {penalty!r}.')
     return float(penalty)
 
 
@@ -83,7 +88,7 @@ def layouts_to_try(
         return Layout.of(n_visible, count, name, fields)
 
     if isinstance(n_hidden, str) and n_hidden != "auto":
-        raise InputError(f'n_hidden must be "auto" or a whole number; got {n_hidden!r}.')
+        raise InputError(f'`n_hidden` must be "auto" or a whole number; got {n_hidden!r}.')
     if isinstance(n_hidden, str) and architecture != "ising":
         layouts = [layout(count) for count in HIDDEN_COUNTS if least <= count <= 2 * n_visible]
         most = min(MAX_ENUMERATED, max(SEARCH_ENUMERATED, n_enumerated(layouts[0]) + 2))

@@ -1,21 +1,13 @@
-"""Parameters as users read them: in a canonical order, by name, and in either coding."""
+"""Parameters as users read them: by name, and in either coding."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from boltzscape.aliases import Array
-from boltzscape.analysis.matching import relabelled
-from boltzscape.models.machine import Layout, Machine
+from boltzscape.models.machine import Layout
 
 CODINGS = ("±1", "0/1")
-
-
-def canonical(machine: Machine) -> Machine:
-    """Hidden units by falling length of their weights, each with its largest weight positive."""
-    order = np.argsort(-np.linalg.norm(machine.J, axis=0), kind="stable")
-    largest = machine.J[np.abs(machine.J).argmax(axis=0), np.arange(machine.n_hidden)]
-    return relabelled(machine, order, np.where(largest[order] < 0, -1.0, 1.0))
 
 
 def with_fields(layout: Layout) -> Layout:

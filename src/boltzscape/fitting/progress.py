@@ -1,48 +1,63 @@
-"""A progress bar with a stage for each part of a fit."""
+"""One progress bar for a whole fit, with the share done and the time that is left.
+
+A stage takes a share of what is left of the stage around it. So the bar only moves forward, even
+where the number of stages is not known beforehand.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, Self
+
+TYPICAL_STEPS = 300  # A climb's bar is half full after this many gradients.
 
 
 class Progress:
-    """Counts finished climbs and shows the steps of the current one. It may be silent."""
-
     def __init__(self, shown: bool | None = False) -> None:
         """`shown=None` shows the bar only on a terminal."""
         self._bar: Any = None
-        self._steps = 0
+        self._done, self._end, self._steps = 0.0, 1.0, 0
         if shown is not False:
             from tqdm import tqdm
 
-            layout = "{desc} {bar} {n_fmt}/{total_fmt} [{elapsed}{postfix}]"
+            layout = "{percentage:3.0f}% {bar:20} {elapsed}, about {remaining} to go. {desc}"
             hidden = None if shown is None else False
             self._bar = tqdm(
-                desc="Starting", total=1, disable=hidden, leave=False, miniters=0, bar_format=layout
+                total=1.0, disable=hidden, leave=False, miniters=0, smoothing=0, bar_format=layout
             )
 
-    def stage(self, name: str, total: int = 1) -> None:
+    def _move(self, done: float) -> None:
+        self._done = done
         if self._bar is not None and not self._bar.disable:
-            self._bar.n, self._bar.total = 0, total
-            self._bar.set_description_str(name)
-
-    def advance(self) -> None:
-        if self._bar is not None:
-            self._bar.update()
-
-    def step(self) -> None:
-        if self._bar is not None:
-            self._steps += 1
-            self._bar.set_postfix_str(f"step {self._steps:,}", refresh=False)
+            self._bar.n = min(done, 1.0)
             self._bar.update(0)
 
-    def over(self, name: str) -> Callable[[Iterable[int]], Iterator[int]]:
-        """A wrapper for a loop, which makes it a stage."""
+    @contextmanager
+    def stage(self, share: float, name: str = "") -> Iterator[None]:
+        outer, self._steps = self._end, 0
+        self._end = self._done + share * (outer - self._done)
+        if name and self._bar is not None:
+            self._bar.set_description_str(name)
+        self._move(self._done)
+        try:
+            yield
+        finally:
+            self._move(self._end)
+            self._end = outer
+
+    def step(self) -> None:
+        """Count one step of a climb of unknown length."""
+        self._steps += 1
+        self._move(self._done + (self._end - self._done) / (self._steps + TYPICAL_STEPS))
+
+    def over(self, name: str = "", share: float = 1.0) -> Callable[[Iterable[int]], Iterator[int]]:
+        """A wrapper for a loop, which makes it a stage with an equal part for each turn."""
 
         def wrapped(turns: Iterable[int]) -> Iterator[int]:
-            self.stage(name, len(turns := list(turns)))
-            for turn in turns:
-                yield turn
-                self.advance()
+            turns = list(turns)
+            with self.stage(share, name):
+                for k, turn in enumerate(turns):
+                    with self.stage(1 / (len(turns) - k)):
+                        yield turn
 
         return wrapped
 

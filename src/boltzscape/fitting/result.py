@@ -1,19 +1,21 @@
 """A finished fit, and its file."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from boltzscape.aliases import Array
 from boltzscape.errors import InputError, require_choice
+from boltzscape.fitting.agreement import Agreement
 from boltzscape.fitting.dependence import Dependence
 from boltzscape.fitting.estimates import Normaliser
 from boltzscape.fitting.parameters import CODINGS, to_binary, unit_names, with_fields
 from boltzscape.fitting.rivals import Z95
 from boltzscape.fitting.validation import Candidate
 from boltzscape.io.coding import Coding
+from boltzscape.io.columns import NamedColumns
 from boltzscape.io.models import load_metadata, load_model, save_model
 from boltzscape.models.machine import Machine
 
@@ -24,15 +26,14 @@ MODEL_FILE = "model.zip"
 # Files keep the names of Fit's fields, so none may change, and a new one needs a default.
 VERSION = 1
 
-_OF_MACHINES = {"layout", "parameters", "n_visible", *"JWKfb"}
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
     """What `fit` found.
 
     Attributes:
-        machine: Fitted to all rows, with its hidden units in canonical order and sign.
+        machine: Fitted to all rows, with its hidden units in canonical order and sign. It knows
+            the units' names and the value mapping.
         log_likelihood: The mean over those rows, in nats, without the prior.
         verdict: "peak", "several peaks", "ridge", "saddle", "diverging", "unconverged" or
             "unchecked".
@@ -42,12 +43,14 @@ class Fit:
         binary_errors: The same for the parameters in 0/1 coding.
         spectrum: The eigenvalues of −∇²L, falling; empty if there was no Hessian.
         penalty: λ, as given or as chosen.
-        held_out: The held-out mean log-likelihood and its standard error, if the penalty or the
-            number of hidden units was chosen by it.
+        held_out: The held-out mean log-likelihood and its standard error, if the gradients were
+            sampled, or the penalty or the number of hidden units was chosen by it.
         candidates: The numbers of hidden units that were tried, if that was chosen.
         coding: How the user's values became spins.
         reading: How the data was read, in sentences.
         notes: What else the user should know.
+        agreement: Whether the model `reproduces` the data to within sampling noise, and its
+            `misfits`. None if that was not measured.
     """
 
     machine: Machine
@@ -69,10 +72,11 @@ class Fit:
     coding: Coding
     reading: tuple[str, ...]
     notes: tuple[str, ...]
+    agreement: Agreement | None = None
 
-    def __getattr__(self, name: str) -> NoReturn:
-        hint = " A Machine is needed here: pass fit.machine." if name in _OF_MACHINES else ""
-        raise AttributeError(f"A Fit has no {name}.{hint}")
+    def __post_init__(self) -> None:
+        columns = NamedColumns(self.names, self.coding)
+        object.__setattr__(self, "machine", replace(self.machine, columns=columns))
 
     @property
     def n_hidden(self) -> int:
@@ -159,6 +163,7 @@ class Fit:
             "normaliser": self.normaliser._asdict(),
             "dependence": self.dependence._asdict(),
             "coding": self.coding.to_json(),
+            "agreement": self.agreement and self.agreement.to_json(),
         }
 
     def save(self, path: str | Path, overwrite: bool = False) -> None:
@@ -201,6 +206,7 @@ def load_fit(path: str | Path) -> Fit:
             "normaliser": Normaliser(**stored["normaliser"]),
             "dependence": Dependence(**stored["dependence"]),
             "coding": Coding.from_json(stored["coding"]),
+            "agreement": Agreement.from_json(stored.get("agreement")),
         }
         return Fit(load_model(path), **values)
     except (KeyError, TypeError) as error:

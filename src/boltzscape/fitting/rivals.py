@@ -7,9 +7,10 @@ import numpy as np
 
 from boltzscape.aliases import Array
 from boltzscape.analysis.matching import match
-from boltzscape.fitting.effort import Effort
+from boltzscape.fitting.budget import Budget
+from boltzscape.fitting.folds import Folds
 from boltzscape.fitting.posterior import Peak, Posterior
-from boltzscape.fitting.validation import Folds, Validator
+from boltzscape.fitting.validation import Validator
 
 Z95 = 1.959963984540054
 SAME_HEIGHT = 0.01  # nats
@@ -25,14 +26,19 @@ class Rivals(NamedTuple):
 
 
 def find_rivals(
-    posterior: Posterior, peaks: Sequence[Peak], errors: Array, folds: Folds, effort: Effort
+    posterior: Posterior,
+    penalty: float,
+    peaks: Sequence[Peak],
+    errors: Array,
+    folds: Folds,
+    budget: Budget,
 ) -> Rivals:
     """The rivals to `peaks[0]`; only the first, if the list could not be complete anyway.
 
     A rival has some weight outside the best's 95% intervals. Yet when both are refitted to the
     folds, it does not score two paired standard errors lower on the held-out rows.
     """
-    layout, likelihood = posterior.sample.layout, posterior.sample.likelihood
+    layout, likelihood = posterior.estimator.layout, posterior.estimator.likelihood
     best = layout.machine(peaks[0].theta)
     best_sums = folds.tally.counts @ likelihood.log_probs(best.parameters)
     suspects = peaks[:1]
@@ -50,12 +56,14 @@ def find_rivals(
 
     # The share of starts that found a peak alone is the chance that the next finds a new one.
     complete = sum(_visits(peak, peaks) == 1 for peak in suspects) <= UNSEEN * len(peaks)
-    validator, offsets = Validator(folds, layout, effort), []
-    folds.progress.stage("Testing rival peaks", len(suspects) * effort.n_folds)
-    scores = (
-        validator.refit(posterior.penalty, [[peak.theta]] * effort.n_folds).held_out
-        for peak in suspects
-    )
+    validator, offsets = Validator(folds, layout, budget), []
+
+    def held_out(k: int) -> Array:
+        with folds.progress.stage(1 / (len(suspects) - k)):
+            starts = [[suspects[k].theta]] * budget.n_folds
+            return validator.refit(penalty, starts, "Testing rival peaks").held_out
+
+    scores = map(held_out, range(len(suspects)))
     first = next(scores)
     for peak, other in zip(suspects[1:], scores, strict=True):
         loss, error = folds.mean(first - other)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from boltzscape.aliases import Array, Seed
-from boltzscape.errors import InputError, require_number
+from boltzscape.errors import require_number
 from boltzscape.fitting.dependence import AmbiguousRowsError, Dependence, divide, mean_and_error
 from boltzscape.fitting.estimates import TOLERANCE, Normaliser, log_probs
 from boltzscape.fitting.inputs import assumed, generator, one_blas_thread, read_options
@@ -16,7 +16,9 @@ from boltzscape.fitting.progress import Progress
 from boltzscape.fitting.result import Fit, load_fit
 from boltzscape.fitting.summaries import aligned
 from boltzscape.io.coding import Coding
+from boltzscape.io.columns import NamedColumns
 from boltzscape.io.samples import load_matching
+from boltzscape.models.interface import as_machine
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns, distinct_rows
 
@@ -42,8 +44,8 @@ class Score:
 
     def summary(self) -> str:
         rows = (
-            "They depend on their order, so the standard error is withheld until you say whether "
-            "they are independent, a series or grouped (--rows, --group)."
+            "The standard error is withheld, since they depend on their order or come in too few "
+            "groups. Say whether they are independent, a series or grouped."
         )
         error = "" if math.isnan(self.standard_error) else f" ± {self.standard_error:.6f}"
         mean = f"{self.mean:.6f}{error} nats per row."
@@ -85,21 +87,19 @@ def score(
     It is exact up to 30 enumerated units; past that, log Z comes from annealed importance sampling.
 
     Args:
-        model: A fit, the path of a saved one, or a machine. A fit matches columns by name and
-            reuses its value mapping. The other arguments are as for `fit`.
+        model: A fit, the path of a saved one, or a machine. A fit and its machine match columns by
+            name and reuse the value mapping. The other arguments are as for `fit`.
         tolerance: The standard error, in nats, that an estimate of log Z aims for.
     """
     require_number("tolerance", tolerance)
     reading, groups = read_options(options, groups)
     model = load_fit(model) if isinstance(model, str | Path) else model
-    if isinstance(model, Fit):
-        machine, samples = model.machine, load_matching(rows, model.names, model.coding, reading)
-    elif isinstance(model, Machine):
-        names, n = [str(i) for i in range(model.n_visible)], model.n_visible
-        machine = model
-        samples = load_matching(rows, names, Coding(n_columns=n), reading, by_name=False)
+    machine = as_machine(model)
+    if isinstance(machine.columns, NamedColumns):
+        samples = machine.columns.samples(rows, reading)
     else:
-        raise InputError(f"model must be a Fit, a Machine or a path; got {type(model).__name__}.")
+        names, n = [str(i) for i in range(machine.n_visible)], machine.n_visible
+        samples = load_matching(rows, names, Coding(n_columns=n), reading, by_name=False)
 
     rng, (distinct, index) = generator(seed), distinct_rows(samples.spins)
     with one_blas_thread(), Progress(progress) as bar:

@@ -1,114 +1,177 @@
-"""Standard errors at a peak, and which parameters the data leaves undetermined.
+"""Standard errors at a peak, which trust neither the model nor the chosen penalty.
 
-With n rows, A = −n∇²L + λ is the posterior's curvature. For independent rows the covariance is A⁻¹.
-Otherwise it is the sandwich A⁻¹(B + τλ)A⁻¹, where B is the spread of the blocks' summed scores. The
-second term is the prior's bias: held-out rows choose a λ that is τ times too strong for one row,
-where τ is the ratio of B to its value for independent rows. No error is put below that of A⁻¹,
-because a few blocks may all miss a rare event.
+With n rows, let H = −n∇²L, let P be the prior's curvature, and let B be the spread of the rows'
+scores, summed within blocks if the rows are dependent. B is H only if the model is right and the
+rows are independent; otherwise it is about τ times as large. The covariance is the sandwich
 
-Both take the weights to be of the size that the prior expects. One λ serves them all, so it pulls
-the larger ones too far; the square of that pull, λA⁻¹θ, is added to each variance.
+    (H + P)⁻¹ (B + τP) (H + P)⁻¹,
+
+in which τP stands for the prior's bias. No variance is put below that of (H + P)⁻¹, because the
+rows may all miss a rare event.
+
+The penalty that predicts best is often too strong for this: it pulls a lone strong coupling far
+from the truth, and where it is infinite it leaves no error at all. So the sandwich is taken at the
+peak under a *lenient* prior, and the square of the distance to that peak is added. That prior
+gives each coupling the variance that its block's couplings show, or its own if that is more.
+
+With hidden units, an uncertain peak lies on curved ridges, which no curvature at one point
+describes. It is then also refitted with the blocks weighted at random and the prior's mode drawn
+from the prior. An error grows by the factor by which those fits move farther than the curvature
+predicts.
 """
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from boltzscape.aliases import Array
-from boltzscape.analysis.fisher import score_covariance, visible_distribution
+from boltzscape.analysis.fisher import score_covariance
+from boltzscape.analysis.matching import match
 from boltzscape.exact.likelihood import Likelihood
+from boltzscape.fitting.budget import Budget
 from boltzscape.fitting.dependence import Tally, student_factor
-from boltzscape.fitting.parameters import in_both_codings
-from boltzscape.fitting.posterior import Posterior
-from boltzscape.models.machine import Machine
-from boltzscape.patterns import Patterns, count_patterns, merged
-from boltzscape.sampling.samplers import sample
+from boltzscape.fitting.folds import Folds
+from boltzscape.fitting.posterior import POLISH_SIZE, Posterior
+from boltzscape.interrupts import interruptible
+from boltzscape.learning.estimators.exact import Exact
+from boltzscape.patterns import Patterns
 
-UNDETERMINED = 10.0  # The data alone leaves such a ±1 weight a standard error above this.
-LISTED = 13  # Up to this many visible units, the Fisher information sums over every state.
-N_DRAWS = 4000
+ROW_WORK = 2**33  # Patterns × p². Past this, independent rows are summed in random blocks too.
+SCALES = np.geomspace(1e-4, 3, 200)  # The standard deviations that a block's couplings may have.
+UNCERTAIN, N_REFITS = 0.1, 24  # An error in J past which the curvature is not trusted.
 
 
 class Curvature(NamedTuple):
     """The posterior's shape at θ. `root` is None if it curves upward in some direction."""
 
-    matrix: Array  # (p, p): A
-    root: Array | None  # (p, p): R, with A⁻¹ = R·Rᵀ
+    theta: Array
+    matrix: Array  # (p, p): H + P
+    root: Array | None  # (p, p): R, with (H + P)⁻¹ = R·Rᵀ
     step: Array  # (p,): Newton's step to the peak
 
     @classmethod
     def at(cls, posterior: Posterior, theta: Array) -> "Curvature":
-        n = posterior.sample.n_rows
-        matrix, slope = -n * posterior.hessian(theta), n * posterior.value_and_gradient(theta)[1]
+        n = posterior.estimator.n_rows
+        matrix, slope = -n * posterior.hessian(theta), n * posterior.gradient(theta)
         # Along a ridge with no prior, the curvature is zero only to the optimiser's tolerance.
-        root = _inverse_root(matrix, max(0.0, 1e-8 * n - posterior.penalty))
-        return cls(matrix, root, slope if root is None else root @ (slope @ root))
+        held = posterior.prior.precisions.min() if posterior.prior else 0.0
+        root = inverse_root(matrix, max(0.0, 1e-8 * n - held))
+        return cls(theta, matrix, root, slope if root is None else root @ (slope @ root))
 
 
-def _inverse_root(matrix: Array, floor: float) -> Array | None:
+def inverse_root(matrix: Array, floor: float) -> Array | None:
+    """R, with R·Rᵀ = (matrix + floor)⁻¹; None if that is not positive definite."""
     from scipy.linalg.lapack import dpotrf, dtrtri
 
     upper, failed = dpotrf(matrix + floor * np.eye(len(matrix)), overwrite_a=True)
     return None if failed else dtrtri(upper, overwrite_c=True)[0]
 
 
-def standard_errors(posterior: Posterior, theta: Array, root: Array, tally: Tally) -> Array:
-    """The errors of `in_both_codings(θ)`."""
-    layout, penalty = posterior.sample.layout, posterior.penalty
-    both = in_both_codings(layout, root)
-    variances = (both**2).sum(axis=1)
-    pull = penalty * both @ (theta @ root)
-    if tally.dependence.kind == "independent":
-        return np.sqrt(variances + pull**2)
+class Sandwich(NamedTuple):
+    """The covariance about one peak."""
 
+    theta: Array
+    root: Array  # R
+    filling: Array  # Rᵀ·(B + τP)·R
+    inflation: float  # τ
+
+    @classmethod
+    def at(cls, posterior: Posterior, theta: Array, root: Array, tally: Tally) -> "Sandwich":
+        spread = _score_spread(posterior, theta, root, tally)
+        if not posterior.prior:
+            return cls(theta, root, spread, max(1.0, spread.trace() / len(theta)))
+        prior = interruptible(np.linalg.multi_dot, [root.T, posterior.prior.curvature, root])
+        tau = max(1.0, spread.trace() / max(1.0, len(theta) - prior.trace()))
+        return cls(theta, root, spread + tau * prior, tau)
+
+    def variances(self, reported: Callable[[Array], Array]) -> Array:
+        rows = reported(self.root)
+        sandwich = (interruptible(np.matmul, rows, self.filling) * rows).sum(axis=1)
+        return np.maximum(sandwich, (rows**2).sum(axis=1))
+
+
+def _score_spread(posterior: Posterior, theta: Array, root: Array, tally: Tally) -> Array:
+    """Rᵀ·B·R."""
+    likelihood, n = posterior.estimator.likelihood, posterior.estimator.n_rows
+    layout, data = likelihood.layout, likelihood.patterns
+    if tally.dependence.kind == "independent" and len(data.spins) * len(theta) ** 2 <= ROW_WORK:
+        spread = score_covariance(layout.machine(theta), data, likelihood.data_sums(theta)[1])
+        return n * root.T @ spread @ root
     blocks = (Likelihood(layout, tally.block(k)) for k in range(len(tally.sizes)))
     means = np.array([block.data_sums(theta)[1] for block in blocks])
     scores = (means - np.average(means, axis=0, weights=tally.sizes)) * tally.sizes[:, None]
     whitened = student_factor(tally.sizes) * scores @ root
-    sandwich = ((both @ whitened.T) ** 2).sum(axis=1)
-    if penalty:
-        n_determined = max(1.0, len(theta) - penalty * (root**2).sum())
-        tau = max(1.0, (whitened**2).sum() / n_determined)
-        sandwich += tau * penalty * (in_both_codings(layout, root @ root.T) ** 2).sum(axis=1)
-    return np.sqrt(np.maximum(variances, sandwich) + pull**2)
+    return whitened.T @ whitened
 
 
-def constant_units(spins: Array) -> Array:
-    """(n_visible,): the one value of each unit that never changes, and 0 for the rest."""
-    return (spins.max(axis=0) > 0).astype(np.int8) - (spins.min(axis=0) < 0)
+def own_estimates(posterior: Posterior, sandwich: Sandwich) -> tuple[Array, Array]:
+    """Each coupling's estimate and variance with its own prior lifted, and the others' kept."""
+    couplings = slice(posterior.estimator.layout.n_couplings)
+    held = posterior.prior.precisions[couplings] if posterior.prior else 0.0
+    precisions = 1 / (sandwich.root[couplings] ** 2).sum(axis=1)
+    own = np.maximum(precisions - held, 1e-9)
+    return sandwich.theta[couplings] * precisions / own, sandwich.inflation / own
 
 
-def _possible_rows(machine: Machine, data: Patterns, rng: np.random.Generator) -> Patterns:
-    """The rows that the model could have given, with the data's gaps and constant units.
+def _lenient(posterior: Posterior, sandwich: Sandwich) -> Posterior:
+    assert posterior.prior
+    layout, precisions = posterior.estimator.layout, posterior.prior.precisions.copy()
+    estimates, noises = own_estimates(posterior, sandwich)
+    for block in filter(layout.size, layout.blocks.rstrip("fb")):
+        span = layout.span(block)
+        squares, totals = estimates[span] ** 2, noises[span] + SCALES[:, None] ** 2
+        # The block's variance is a posterior mean, under a flat prior on its square root.
+        logs = np.log(SCALES) - (squares / totals + np.log(totals)).sum(axis=1) / 2
+        shared = np.average(SCALES**2, weights=np.exp(logs - logs.max()))
+        variances = np.clip(squares - noises[span], shared, SCALES[-1] ** 2)
+        precisions[span] = np.minimum(precisions[span], sandwich.inflation / variances)
+    return replace(posterior, prior=replace(posterior.prior, precisions=precisions))
 
-    Past a few units these are draws, joined by the data, which holds more of the rare events.
-    """
-    constant = constant_units(data.spins)
-    if machine.n_visible <= LISTED and data.spins.all():
-        spins, shares = visible_distribution(machine)
-        return Patterns(np.where(constant, constant, spins), shares)
-    drawn = sample(machine, N_DRAWS + 4 * len(machine.parameters), seed=rng)
-    like = rng.choice(len(data.counts), len(drawn), p=data.counts / data.counts.sum())
-    drawn = np.where(constant, constant, drawn) * np.abs(data.spins[like])
-    return merged([data, count_patterns(drawn)])
 
-
-def undetermined(
-    posterior: Posterior, theta: Array, curvature: Curvature, rng: np.random.Generator
+def standard_errors(
+    posterior: Posterior,
+    sandwich: Sandwich,
+    folds: Folds,
+    budget: Budget,
+    reported: Callable[[Array], Array],
 ) -> Array:
-    """A mask over `in_both_codings(θ)`, judged by the Fisher information, without the prior.
+    """The errors of `reported(θ)`, which is linear in θ."""
+    theta = sandwich.theta
+    if posterior.prior:
+        posterior = _lenient(posterior, sandwich)
+        peak = posterior.climb(theta, budget, rough=len(theta) > POLISH_SIZE).theta
+        if (root := Curvature.at(posterior, peak).root) is None:
+            sandwich = sandwich._replace(theta=peak)
+        else:
+            sandwich = Sandwich.at(posterior, peak, root, folds.tally)
+    variances, layout = sandwich.variances(reported), posterior.estimator.layout
+    spreads = np.linalg.norm(sandwich.root[layout.span("J")], axis=1) * sandwich.inflation**0.5
+    if len(theta) <= POLISH_SIZE and spreads.max(initial=0) > UNCERTAIN:
+        turns = folds.progress.over()(range(N_REFITS))
+        moves = np.transpose([_refit(posterior, sandwich, folds, budget) for _ in turns], (1, 2, 0))
+        made, predicted = ((reported(each) ** 2).sum(axis=1) for each in moves)
+        variances *= np.maximum(1, made / np.maximum(predicted, 1e-300))
+    return np.sqrt(variances + reported(sandwich.theta - theta) ** 2)
 
-    The Hessian will not do: where the prior holds θ on a curved ridge, it looks definite.
-    """
-    layout, data, n = posterior.sample.layout, posterior.sample.patterns, posterior.sample.n_rows
-    if not layout.n_hidden and data.spins.all() and not constant_units(data.spins).any():
-        information = curvature.matrix - posterior.penalty * np.eye(len(theta))
-    else:
-        machine = layout.machine(theta)
-        rows = _possible_rows(machine, data, rng)
-        mean = Likelihood(layout, rows).data_sums(theta)[1]
-        information = n * score_covariance(machine, rows, mean)
-    root = _inverse_root(information, max(1e-6, 1e-15 * n * len(theta)))
-    assert root is not None  # A covariance, plus more than its rounding error.
-    errors = np.linalg.norm(in_both_codings(layout, root), axis=1)
-    return errors > UNDETERMINED * np.where(np.arange(len(errors)) < len(theta), 1, 4)
+
+def _refit(
+    posterior: Posterior, sandwich: Sandwich, folds: Folds, budget: Budget
+) -> tuple[Array, Array]:
+    """How far one draw of the Bayesian bootstrap moves the peak, and how far curvature predicts."""
+    layout, prior, tally, rng = posterior.estimator.layout, posterior.prior, folds.tally, folds.rng
+    weights = rng.standard_exponential(len(tally.sizes))
+    data = Patterns(tally.spins, weights / weights.mean() @ tally.counts)
+    if prior:
+        offset = rng.normal(0, np.sqrt(sandwich.inflation / prior.precisions))
+        offset[layout.n_couplings :] = 0
+        if prior.centring:
+            prior.centring.shift(offset, -1)
+        prior = replace(prior, mode=prior.mode + offset)
+    shaken = Posterior(Exact(Likelihood(layout, data)), prior)
+    short = budget._replace(max_steps=300, optimiser=None)
+    peak, root = sandwich[:2]
+    moved = layout.machine(shaken.climb(peak, short, rough=True).theta)
+    slope = shaken.estimator.n_rows * shaken.gradient(peak)
+    return match(moved, layout.machine(peak)).parameters - peak, root @ (slope @ root)

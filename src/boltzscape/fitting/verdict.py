@@ -6,27 +6,35 @@ from typing import NamedTuple
 import numpy as np
 
 from boltzscape.aliases import Array
-from boltzscape.fitting.effort import Effort
+from boltzscape.fitting.budget import Budget
+from boltzscape.fitting.determination import (
+    constant_units,
+    held_by_the_prior,
+    unbounded,
+    undetermined,
+)
+from boltzscape.fitting.folds import Folds
 from boltzscape.fitting.parameters import in_both_codings, listed, unit_names, with_fields
 from boltzscape.fitting.posterior import Peak, Posterior
 from boltzscape.fitting.rivals import Z95, find_rivals
-from boltzscape.fitting.uncertainty import Curvature, constant_units, standard_errors, undetermined
-from boltzscape.fitting.validation import Folds
-from boltzscape.learning.newton import SATURATED
-from boltzscape.learning.result import DIVERGED, STEP_LIMIT
+from boltzscape.fitting.uncertainty import Curvature, Sandwich, own_estimates, standard_errors
+from boltzscape.interrupts import interruptible
+from boltzscape.learning.estimators.exact import Exact
+from boltzscape.learning.optimisers.newton import SATURATED
+from boltzscape.learning.run import DIVERGED, STEP_LIMIT
 from boltzscape.limits import MAX_HESSIAN
 from boltzscape.models.machine import Layout
-from boltzscape.patterns import Patterns
 
 VERDICTS = ("peak", "several peaks", "ridge", "saddle", "diverging", "unconverged", "unchecked")
 NEAR = 0.25  # At a peak, Newton's step moves no weight by more than this share of its error.
 FLAT = 1e-3  # A curvature of the summed log-likelihood that no finite weight would have.
+PUSHED = 3.0  # The data pushes on a coupling if it puts it this many errors from zero.
 
 
 class Judgement(NamedTuple):
     verdict: str
     explanation: str
-    errors: Array  # Of `in_both_codings(θ)`: NaN where withheld, inf where undetermined.
+    errors: Array  # In both codings: NaN where withheld, inf where undetermined.
     spectrum: Array = np.empty(0)  # The eigenvalues of −∇²L, falling.
 
     @classmethod
@@ -40,61 +48,44 @@ def _leading(direction: Array) -> Array:
     return np.abs(direction) * (np.abs(direction) >= np.abs(direction).max() / 2)
 
 
-def unseen_pairs(data: Patterns, fields: bool = True) -> Array:
-    """(2, k): the pairs of varying units that never show one of their four combinations.
-
-    Without fields, only agreement and disagreement count.
-    """
-    n, size = data.spins.shape[1], 8192
-    seen = np.zeros((2 * n, 2 * n), dtype=bool)
-    for start in range(0, len(data.spins), size):
-        spins = data.spins[start : start + size]
-        states = np.hstack([spins > 0, spins < 0]).astype(np.float32)
-        seen |= states.T @ states > 0
-    table = seen.reshape(2, n, 2, n)
-    lacking = ~(table if fields else table | table[::-1, :, ::-1]).all(axis=(0, 2))
-    varies = (constant_units(data.spins) == 0) | (not fields)
-    return np.stack(
-        np.nonzero(np.triu(lacking & table.any(axis=(0, 2)), 1) & np.outer(varies, varies))
-    )
-
-
-def _unbounded(layout: Layout, data: Patterns) -> Array:
-    """(p,): a mask of the parameters that the data's empty cells alone send to infinity."""
-    infinite = np.zeros((1 + layout.n_units,) * 2, dtype=bool)
-    infinite[0, 1 : 1 + layout.n_visible] = constant_units(data.spins) != 0
-    if "W" in layout.blocks:
-        infinite[tuple(1 + unseen_pairs(data, layout.has_fields))] = True
-    return infinite[tuple(layout.pairs)]
-
-
 def _running_away(theta: Array, curvature: Curvature, status: str, n_rows: float) -> Array | None:
     """θ's part in the directions that have gone flat, if that part is large."""
     if np.abs(theta).max() < SATURATED:
         return None
-    curvatures, axes = np.linalg.eigh(curvature.matrix)
+    curvatures, axes = interruptible(np.linalg.eigh, curvature.matrix)
     flat = axes[:, curvatures < max(FLAT, 1e-7 * n_rows)]
     outward = flat @ (theta @ flat)
     return _leading(outward) if status == DIVERGED or np.linalg.norm(outward) > SATURATED else None
 
 
 class Judge:
-    """Judges `peaks[0]`, the highest of the points that a fit's starts led to."""
+    """Judges `peaks[0]`, the highest of the points that a fit's starts led to.
+
+    `signs` (p,) turn its parameters to the user's coding of the units.
+    """
 
     def __init__(
         self,
-        posterior: Posterior,
+        estimator: Exact,
+        penalty: float,
         peaks: Sequence[Peak],
         folds: Folds,
-        effort: Effort,
+        budget: Budget,
         names: Sequence[str],
+        signs: Array,
     ) -> None:
-        self.posterior, self.peaks, self.folds, self.effort = posterior, peaks, folds, effort
-        self.layout, self.names = posterior.sample.layout, names
+        self.posterior, self.penalty = Posterior.of(estimator, penalty), penalty
+        self.peaks, self.folds, self.budget = peaks, folds, budget
+        self.layout, self.names, self.signs = estimator.layout, names, signs
+        self.data, self.n_rows = estimator.likelihood.patterns, estimator.n_rows
+
+    def _reported(self, theta: Array) -> Array:
+        """θ, or each column of a matrix, as the user reads it in both codings."""
+        return in_both_codings(self.layout, (theta.T * self.signs).T)
 
     def judgement(self) -> Judgement:
-        layout, data = self.layout, self.posterior.sample.patterns
-        if not self.posterior.penalty and (infinite := _unbounded(layout, data)).any():
+        layout, prior = self.layout, self.posterior.prior
+        if not prior and (infinite := unbounded(layout, self.data)).any():
             return self._diverging(infinite)
         if layout.n_parameters > MAX_HESSIAN:
             ending = "met its step limit" if self.peaks[0].status == STEP_LIMIT else "levelled off"
@@ -103,15 +94,15 @@ class Judge:
                 f"{layout.n_parameters:,} parameters, and a Hessian's limit is {MAX_HESSIAN:,}."
             )
             return Judgement.withheld(layout, "unchecked", sentence)
-        self.folds.progress.stage("Error bars")
         curvature = Curvature.at(self.posterior, self.peaks[0].theta)
-        spectrum = np.linalg.eigvalsh(curvature.matrix)[::-1] / self.posterior.sample.n_rows
-        return self._by_curvature(curvature)._replace(spectrum=spectrum - self.posterior.decay)
+        own = curvature.matrix - (prior.curvature if prior else 0)
+        spectrum = interruptible(np.linalg.eigvalsh, own)[::-1] / self.n_rows
+        return self._by_curvature(curvature)._replace(spectrum=spectrum)
 
     def _by_curvature(self, curvature: Curvature) -> Judgement:
-        posterior, (theta, _, status) = self.posterior, self.peaks[0]
-        if not posterior.penalty:
-            outward = _running_away(theta, curvature, status, posterior.sample.n_rows)
+        posterior, (theta, _, status), folds = self.posterior, self.peaks[0], self.folds
+        if not posterior.prior:
+            outward = _running_away(theta, curvature, status, self.n_rows)
             if outward is not None:
                 return self._diverging(outward)
         if curvature.root is None:
@@ -120,12 +111,27 @@ class Judge:
                 if status == STEP_LIMIT
                 else self._saddle(curvature)
             )
-        errors = standard_errors(posterior, theta, curvature.root, self.folds.tally)
+        with folds.progress.stage(0.3):
+            sandwich = Sandwich.at(posterior, theta, curvature.root, folds.tally)
+            errors = standard_errors(posterior, sandwich, folds, self.budget, self._reported)
         distances = np.abs(curvature.step) / errors[: len(theta)]
         if distances.max() > NEAR:
             return self._unconverged(distances)
-        errors[undetermined(posterior, theta, curvature, self.folds.rng)] = np.inf
-        return self._summit(errors)
+        with folds.progress.stage(0.5):
+            loose = undetermined(posterior, curvature, self._reported, folds.rng)
+            held = held_by_the_prior(posterior, theta, self.budget)
+        held &= ~loose[: len(held)]
+        estimates, noises = own_estimates(posterior, sandwich)
+        pushed = held & (estimates**2 > PUSHED**2 * noises)
+        errors[loose | self._with_their_fields(pushed)] = np.inf
+        sentences = [self._loose(loose[: len(theta)])] if loose[: len(theta)].any() else []
+        return self._summit(errors, sentences + ([self._held(held, pushed)] if held.any() else []))
+
+    def _with_their_fields(self, couplings: Array) -> Array:
+        """A mask over both codings: these couplings, and the fields of the units that they join."""
+        touched = self.layout.pairs[:, : len(couplings)][:, couplings]
+        fields = [x.pairs[1, len(couplings) :] for x in (self.layout, with_fields(self.layout))]
+        return np.concatenate([np.append(couplings, np.isin(units, touched)) for units in fields])
 
     def _concerned(self, weights: Array) -> str:
         """The units that the parameters touch, with those that carry most of `weights` first."""
@@ -146,20 +152,22 @@ class Judge:
         return Judgement.withheld(self.layout, "unconverged", sentence)
 
     def _saddle(self, curvature: Curvature) -> Judgement:
-        upward = _leading(np.linalg.eigh(curvature.matrix)[1][:, 0])
+        upward = _leading(interruptible(np.linalg.eigh, curvature.matrix)[1][:, 0])
         sentence = (
             "The slope is level here, but the likelihood curves upward along weights of "
             f"{self._concerned(upward)}. Try more starts, or another seed."
         )
         return Judgement.withheld(self.layout, "saddle", sentence)
 
-    def _summit(self, errors: Array) -> Judgement:
-        """Tell a peak from a ridge and from several peaks."""
-        peaks, p = self.peaks, self.layout.n_parameters
-        loose, verdict, sentences = np.isinf(errors[:p]), "peak", []
-        offsets, complete = find_rivals(self.posterior, peaks, errors[:p], self.folds, self.effort)
+    def _summit(self, errors: Array, doubts: list[str]) -> Judgement:
+        """Tell a peak from several, and from a ridge, which `doubts` describe."""
+        peaks, p, folds = self.peaks, self.layout.n_parameters, self.folds
+        verdict, sentences = "ridge" if doubts else "peak", doubts
+        offsets, complete = find_rivals(
+            self.posterior, self.penalty, peaks, errors[:p], folds, self.budget
+        )
         if offsets:
-            farthest = np.abs(in_both_codings(self.layout, np.transpose(offsets))).max(axis=1)
+            farthest = np.abs(self._reported(np.transpose(offsets))).max(axis=1)
             outside = farthest[:p] > Z95 * errors[:p]
             others = f"{len(offsets)} other peaks" if offsets[1:] else "another peak"
             verdict, errors = "several peaks", errors + farthest / Z95
@@ -167,27 +175,25 @@ class Judge:
             if not complete:
                 errors[np.isfinite(errors)] = np.nan
                 outcome = "More starts would find more peaks, so the error bars are withheld."
-            sentences.append(
+            sentences.insert(
+                0,
                 f"Held-out rows cannot tell this peak from {others}, where {outside.sum():,} of "
                 f"the {p:,} weights differ by more than their error bars: those of "
-                f"{self._concerned(outside)}. {outcome}"
+                f"{self._concerned(outside)}. {outcome}",
             )
-        if loose.any():
-            verdict = verdict if offsets else "ridge"
-            sentences.append(self._ridge(loose))
         if not sentences:
             reached = sum(peak.height > peaks[0].height - 0.1 for peak in peaks)
             tally = f", which {reached} of {len(peaks)} starts reached" if peaks[1:] else ""
             sentences.append(f"The fit is at a peak{tally}, and the data determines every weight.")
             if len(peaks) == 1 and self.layout.n_hidden:
                 sentences.append("One start cannot show whether there are other peaks.")
-        if not self.folds.tally.dependence.enough:
-            sentences.append("The series is too short for its correlation time.")
+        if not folds.tally.dependence.enough:
+            sentences.append(folds.tally.dependence.shortfall())
             return Judgement.withheld(self.layout, verdict, " ".join(sentences))
         return Judgement(verdict, " ".join(sentences), errors)
 
-    def _ridge(self, loose: Array) -> str:
-        constant = np.flatnonzero(constant_units(self.posterior.sample.patterns.spins))
+    def _loose(self, loose: Array) -> str:
+        constant = np.flatnonzero(constant_units(self.data.spins))
         cause = " Try fewer hidden units." if self.layout.n_hidden else ""
         if len(constant):
             cause = (
@@ -197,4 +203,21 @@ class Judge:
             f"The data does not determine {loose.sum():,} of the {len(loose):,} weights, those of "
             f"{self._concerned(loose)}: other values fit as well, so their standard errors are "
             f"infinite.{cause}"
+        )
+
+    def _held(self, held: Array, pushed: Array) -> str:
+        names, first = unit_names(self.layout, self.names), np.argsort(~pushed, kind="stable")
+        pairs = self.layout.pairs[:, first[held[first]]].T
+        errors = "Their intervals rest on the prior"
+        if pushed.all(where=held):
+            errors = "Their standard errors are infinite"
+        elif pushed.any():
+            errors += f", but for the first {pushed.sum():,}, whose standard errors are infinite"
+        cause = "a pair never shows one of its four combinations"
+        if pairs[0, 1] > self.layout.n_visible:
+            cause = "a hidden unit could as well copy a visible one"
+        return (
+            f"Only the prior keeps {held.sum():,} of the {len(held):,} couplings finite, as when "
+            f"{cause}: "
+            f"{listed([f'{names[i]} with {names[k]}' for i, k in pairs])}. {errors}."
         )

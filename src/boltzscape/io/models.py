@@ -22,6 +22,7 @@ FORMAT, VERSION = "boltzscape model", 1
 # Every record that a file can hold: a dataclass whose fields are arrays, plain values, other such
 # records, or tuples of these, and which checks them when it is built. Files keep the names on the
 # left and the records' field names, so neither may change, and a new field needs a default.
+# One that is keyword-only is left out while it is None, so that earlier releases open such a file.
 KINDS = {
     "machine": "boltzscape.models.machine.Machine",
     "harmonium": "boltzscape.models.harmonium.Harmonium",
@@ -31,6 +32,8 @@ KINDS = {
     "autoencoder": "boltzscape.deep.autoencoder.Autoencoder",
     "classifier": "boltzscape.deep.classifier.Classifier",
     "third_order": "boltzscape.models.third_order.ThirdOrder",
+    "columns": "boltzscape.io.columns.NamedColumns",
+    "coding": "boltzscape.io.coding.Coding",
 }
 
 
@@ -108,6 +111,7 @@ def _encode_record(record: Any, name: str, arrays: dict[str, Array]) -> dict[str
     fields = {
         field.name: _encode(getattr(record, field.name), f"{name}.{field.name}", arrays)
         for field in dataclasses.fields(record)
+        if not (field.kw_only and getattr(record, field.name) is None)
     }
     return {"kind": kind, "fields": fields}
 

@@ -1,1 +1,1 @@
-"""Learning: gradient estimators, and the optimisers that follow them."""
+"""Training: an objective (an estimator of the likelihood, and a prior) × an optimiser, one loop."""

@@ -6,8 +6,10 @@ import numpy as np
 
 from boltzscape.aliases import Array
 from boltzscape.exact.likelihood import Likelihood
-from boltzscape.learning.ascent import Schedule, ascend
-from boltzscape.learning.monte_carlo import monte_carlo_gradient
+from boltzscape.learning.estimators.monte_carlo import MonteCarlo
+from boltzscape.learning.loop import train
+from boltzscape.learning.objective import Objective
+from boltzscape.learning.optimisers.ascent import Ascent
 
 
 class Growth(NamedTuple):
@@ -45,8 +47,8 @@ def ascend_growing(
         )
         if n_steps < 1:
             break
-        estimator = monte_carlo_gradient(likelihood, n_samples, rng, plan.burn_in)
-        stretch = ascend(estimator, path[-1], Schedule(plan.rate, n_steps, 0), record=True).path
+        objective = Objective(MonteCarlo(likelihood, n_samples, rng, plan.burn_in))
+        stretch = train(objective, path[-1], Ascent(plan.rate, 0), n_steps, record=True).path
         if stretch is None or len(stretch) <= n_steps:  # It diverged.
             break
         path.extend(stretch[1:])

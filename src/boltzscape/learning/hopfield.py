@@ -6,6 +6,7 @@ import numpy as np
 
 from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError
+from boltzscape.models.interface import as_machine, states_for
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import as_spins
 from boltzscape.sampling.annealing import descent
@@ -27,8 +28,9 @@ def recall(machine: Machine, cues: Any, seed: Seed = 0) -> Array:
 
     One spin at a time, in random order, takes the sign of its input, and keeps its own on a tie.
     """
+    machine = as_machine(machine)
     rng = np.random.default_rng(seed)
-    states = filled(as_spins(cues, machine.layout.n_units), rng)
+    states = filled(states_for(machine, cues), rng)
     for _ in descent(Network.of(machine), states, rng):
         pass
     return states
@@ -36,8 +38,9 @@ def recall(machine: Machine, cues: Any, seed: Seed = 0) -> Array:
 
 def recall_path(machine: Machine, cue: Any, seed: Seed = 0) -> Array:
     """(1 + n_flips, n_units): one cue, and the state after each flip of its recall."""
+    machine = as_machine(machine)
     rng, n = np.random.default_rng(seed), machine.layout.n_units
-    state = filled(as_spins(cue, n), rng)
+    state = filled(states_for(machine, cue), rng)
     if len(state) != 1:
         raise InputError(f"recall_path follows one cue; got {len(state)}. recall takes many.")
     flips = np.hstack(list(descent(Network.of(machine), state.copy(), rng)))[0]

@@ -1,22 +1,26 @@
-"""Learning from a given start: a gradient estimator crossed with an optimiser."""
+"""Learning from a given start: any estimator of the gradient, crossed with any optimiser."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from boltzscape.aliases import Array, Seed
-from boltzscape.errors import InputError, require_choice, require_count
+from boltzscape.errors import InputError, require_choice, require_count, require_number
 from boltzscape.exact.likelihood import Likelihood
-from boltzscape.learning.ascent import Schedule, ascend
-from boltzscape.learning.lbfgs import TOLERANCE, lbfgs
-from boltzscape.learning.monte_carlo import monte_carlo_gradient
-from boltzscape.learning.newton import SATURATED, newton, runs_away
-from boltzscape.learning.result import CONVERGED, DIVERGED, Climb
-from boltzscape.limits import MAX_HESSIAN
+from boltzscape.learning.estimators.exact import Exact
+from boltzscape.learning.estimators.methods import ESTIMATORS
+from boltzscape.learning.loop import train
+from boltzscape.learning.objective import Objective
+from boltzscape.learning.optimisers.ascent import Ascent
+from boltzscape.learning.optimisers.newton import Newton
+from boltzscape.learning.optimisers.registry import optimiser_named
+from boltzscape.learning.optimisers.stochastic import Stochastic
+from boltzscape.learning.prior import Prior
+from boltzscape.learning.run import Optimiser, Run
+from boltzscape.models.interface import as_machine, spins_for
 from boltzscape.models.machine import Machine
-from boltzscape.patterns import as_spins, count_patterns
-
-OPTIMISERS = ("ascent", "newton", "lbfgs")
+from boltzscape.patterns import Patterns, count_patterns
 
 
 class Learned(NamedTuple):
@@ -34,75 +38,120 @@ class Learned(NamedTuple):
     n_steps: int
     path: Array | None
 
+    @classmethod
+    def of(cls, start: Machine, run: Run) -> "Learned":
+        return cls(start.with_parameters(run.theta), run.status, run.n_steps, run.path)
+
 
 def climb(
     likelihood: Likelihood,
     start: Array,
-    optimiser: str,
-    schedule: Schedule,
+    optimiser: Optimiser = Newton(),  # noqa: B008 (it is immutable)
+    max_steps: int = 500,
     free: Array | None = None,
     record: bool = False,
-) -> Climb:
-    """Climb with exact averages. Newton and L-BFGS take only the step limit from `schedule`."""
-    if optimiser == "ascent":
-        return ascend(likelihood, start, schedule, free, record)
-    if optimiser == "newton":
-        return newton(likelihood, start, free, max_steps=schedule.max_steps, record=record)
-    result = lbfgs(likelihood, start, free, max_steps=schedule.max_steps, record=record)
-    moving = np.arange(len(start)) if free is None else np.flatnonzero(free)
-    saturated = np.abs(result.theta[moving]).max(initial=0) >= SATURATED
-    if result.status == CONVERGED and saturated and len(start) <= MAX_HESSIAN:
-        hessian = likelihood.hessian(result.theta)[np.ix_(moving, moving)]
-        if runs_away(result.theta[moving], hessian, TOLERANCE):
-            return result._replace(status=DIVERGED)
-    return result
+) -> Run:
+    """Climb an exact likelihood, with no prior."""
+    objective, start = Objective(Exact(likelihood)), np.asarray(start, float)
+    return train(objective, start, optimiser, max_steps, free=free, record=record)
 
 
-def held_mask(machine: Machine, clamped: Any) -> Array:
-    """(p,): a user's mask of the parameters to hold; none if it is None."""
+def learn_from(
+    start: Machine,
+    data: Patterns,
+    method: str = "exact",
+    optimiser: Optimiser | str | None = None,
+    *,
+    penalty: float = 0.0,
+    rate: float | None = None,
+    max_steps: int | None = None,
+    free: Array | None = None,
+    record: bool = False,
+    seed: Seed = 0,
+    **settings: Any,
+) -> Run:
+    """Train by one of `ESTIMATORS`, with its `settings`. What is None is as suits that method."""
+    require_choice("method", method, ESTIMATORS)
+    require_number("penalty", penalty)
+    if not data.counts.sum():
+        raise InputError("Learning needs at least one row of data.")
+    estimator, usual, n_steps = ESTIMATORS[method](
+        start, data, np.random.default_rng(seed), **settings
+    )
+    if isinstance(optimiser, str):
+        optimiser = optimiser_named(optimiser, rate=rate)
+        if isinstance(optimiser, Ascent) and method != "exact":
+            optimiser = replace(optimiser, tolerance=0)  # Noise could pass its test by chance.
+    elif optimiser is None:
+        optimiser = usual if rate is None else _at_rate(usual, rate)
+    objective = Objective(estimator, Prior.of(start.layout, data.means, penalty))
+    steps = max_steps or n_steps
+    return train(objective, start.parameters, optimiser, steps, free=free, record=record)
+
+
+def _at_rate(optimiser: Any, rate: float) -> Optimiser:
+    if isinstance(optimiser, Stochastic):
+        return replace(optimiser, rule=replace(optimiser.rule, rate=rate))
+    return replace(optimiser, rate=rate) if hasattr(optimiser, "rate") else optimiser
+
+
+def free_mask(machine: Machine, clamped: Any) -> Array:
+    """(p,): the parameters that a user's mask does not hold; all of them if it is None."""
     p = len(machine.parameters)
     mask = np.zeros(p, dtype=bool) if clamped is None else np.asarray(clamped)
     if mask.shape != (p,) or mask.dtype != bool:
         raise InputError(f"clamped must be a mask of {p} booleans, in parameter order.")
-    return mask
+    return ~mask
 
 
 def learn(
     start: Machine,
     rows: Any,
-    optimiser: str = "newton",
+    optimiser: str | None = None,
     *,
+    method: str = "exact",
+    penalty: float = 0.0,
     clamped: Any = None,
-    rate: float = 0.5,
-    max_steps: int = 10_000,
+    rate: float | None = None,
+    max_steps: int | None = None,
     monte_carlo_samples: int | None = None,
     record: bool = False,
     seed: Seed = 0,
 ) -> Learned:
-    """Climb the likelihood of `rows` from one start, with no prior. `fit` does more for real data.
+    """Climb the likelihood of `rows` from one start, and stop wherever that ends. `fit` does more.
 
     Args:
-        optimiser: "newton" (trust region), "lbfgs", or the thesis's fixed-rate "ascent".
+        optimiser: "newton" (trust region), "lbfgs", the thesis's fixed-rate "ascent", or "adam". By
+            default the exact method takes "newton", and the others take steps that suit them.
+        method: Where the gradient comes from: "exact", "monte_carlo", "cd", "pcd", "tempering",
+            "annealing" or "mean_field".
+        penalty: λ subtracts ½λ‖couplings‖² from the summed log-likelihood.
         clamped: A (p,) boolean mask of the parameters to hold at their starting values.
-        rate: The rate of "ascent".
-        monte_carlo_samples: If given, "ascent" takes the model's averages from a Metropolis chain
-            of this length at each step, and runs for `max_steps`.
+        rate: The optimiser's rate, if it has one. That of "ascent" is 0.5 by default.
+        max_steps: 10,000 by default for exact and Monte Carlo averages, and fewer for the others.
+        monte_carlo_samples: The length of each step's Metropolis chain. It implies that method.
         record: Whether to keep the path.
     """
-    require_choice("optimiser", optimiser, OPTIMISERS)
-    require_count("max_steps", max_steps, least=1)
-    if not 0 < rate < np.inf:
+    start, settings = as_machine(start), dict[str, Any]()
+    if max_steps is not None:
+        require_count("max_steps", max_steps, least=1)
+    if rate is not None and not 0 < rate < np.inf:
         raise InputError(f"rate must be positive; got {rate!r}.")
-    theta, mask = start.parameters, held_mask(start, clamped)
-    likelihood = Likelihood(start.layout, count_patterns(as_spins(rows, start.n_visible)))
-    if monte_carlo_samples is None:
-        result = climb(likelihood, theta, optimiser, Schedule(rate, max_steps), ~mask, record)
-    else:
+    if monte_carlo_samples is not None:
         require_count("monte_carlo_samples", monte_carlo_samples, least=1)
-        if optimiser != "ascent":
-            raise InputError('Monte Carlo averages need optimiser="ascent".')
-        estimator = monte_carlo_gradient(
-            likelihood, monte_carlo_samples, np.random.default_rng(seed)
-        )
-        result = ascend(estimator, theta, Schedule(rate, max_steps, tolerance=0), ~mask, record)
-    return Learned(start.with_parameters(result.theta), result.status, result.n_steps, result.path)
+        require_choice("method", method, ("exact", "monte_carlo"))
+        method, settings = "monte_carlo", {"n_samples": monte_carlo_samples}
+    run = learn_from(
+        start,
+        count_patterns(spins_for(start, rows)),
+        method,
+        optimiser,
+        penalty=penalty,
+        rate=rate,
+        max_steps=max_steps,
+        free=free_mask(start, clamped),
+        record=record,
+        seed=seed,
+        **settings,
+    )
+    return Learned.of(start, run)

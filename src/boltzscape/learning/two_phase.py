@@ -8,65 +8,23 @@ coordinates where each visible spin is measured from its mean. That leaves the r
 where they were, and lets it learn sparse patterns many times sooner.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from boltzscape.aliases import Array, Seed
+from boltzscape.aliases import Seed
 from boltzscape.errors import InputError, require_choice, require_count
-from boltzscape.exact.likelihood import Likelihood
-from boltzscape.learning.ascent import Schedule, ascend
-from boltzscape.learning.learn import Learned, held_mask
-from boltzscape.learning.result import DIVERGED
-from boltzscape.learning.stochastic import DivergenceError
-from boltzscape.models.machine import Layout, Machine
-from boltzscape.patterns import as_spins, count_patterns
-from boltzscape.sampling.flips import Network
-from boltzscape.sampling.phases import METHODS, Settling, require_settling, settled
-
-
-def two_phase_gradient(
-    layout: Layout,
-    spins: Array,
-    method: str,
-    n_runs: int,
-    settling: Settling,
-    rng: np.random.Generator,
-) -> Callable[[Array], Array]:
-    """An estimator of ⟨φ⟩₊ − ⟨φ⟩₋ that settles `n_runs` networks in each phase."""
-    if method == "exact":
-        return Likelihood(layout, count_patterns(spins)).gradient
-    clamps = np.zeros((2 * n_runs, layout.n_units), dtype=np.int8)
-    signs = np.repeat([1, -1], n_runs)[:, None] / n_runs
-
-    def gradient(theta: Array) -> Array:
-        # Every row comes up equally often, as far as the number of runs allows.
-        picked = rng.choice(len(spins), min(n_runs, len(spins)), replace=False)
-        clamps[:n_runs, : layout.n_visible] = spins[np.resize(picked, n_runs)]
-        network = Network.of(layout.machine(theta))
-        states = np.array(list(settled(network, clamps, method, settling, rng)))
-        z = np.concatenate([np.ones((*states.shape[:2], 1)), states], axis=2)
-        return np.tensordot(z * signs, z, ((0, 1), (0, 1)))[*layout.pairs] / len(z)
-
-    return gradient
-
-
-def _centring(layout: Layout, spins: Array, free: Array) -> Callable[[Array], Array]:
-    """The map g → A·Aᵀ·g, where θ = A·θ′ turns centred parameters into plain ones."""
-    first, second = layout.pairs
-    is_field, size = (first == 0) & free, 1 + layout.n_units
-    mu = np.zeros(size)
-    mu[1 : 1 + layout.n_visible] = spins.sum(axis=0) / (np.count_nonzero(spins, axis=0) + 1)
-
-    def direction(gradient: Array) -> Array:
-        slopes = np.bincount(second, gradient * is_field, size)
-        step = (gradient - mu[first] * slopes[second] - mu[second] * slopes[first]) * free
-        shift = np.bincount(second, step * mu[first], size)
-        shift += np.bincount(first, step * mu[second], size)
-        return step - shift[second] * is_field
-
-    return direction
+from boltzscape.learning.estimators.methods import ESTIMATORS
+from boltzscape.learning.learn import Learned, free_mask
+from boltzscape.learning.loop import DivergenceError, train
+from boltzscape.learning.objective import Objective
+from boltzscape.learning.optimisers.stochastic import Momentum, Stochastic
+from boltzscape.learning.prior import Prior
+from boltzscape.learning.run import DIVERGED
+from boltzscape.models.interface import as_machine, spins_for
+from boltzscape.models.machine import Machine
+from boltzscape.patterns import count_patterns
+from boltzscape.sampling.phases import METHODS, Settling, require_settling
 
 
 def learn_two_phase(
@@ -106,21 +64,18 @@ def learn_two_phase(
         rate = 0.03 if method == "mean_field" else 0.1
     if not (0 < rate < np.inf and 0 < decay <= 1):
         raise InputError(f"rate must be positive, and decay in (0, 1]; got {rate!r} and {decay!r}.")
-    theta, spins = start.parameters, as_spins(rows, start.n_visible)
-    held = held_mask(start, clamped)
-    if not len(spins):
+    start = as_machine(start)
+    data, free = count_patterns(spins_for(start, rows)), free_mask(start, clamped)
+    if not len(data.spins):
         raise InputError("Learning needs at least one row of data.")
 
-    rng = np.random.default_rng(seed)
-    gradient = two_phase_gradient(start.layout, spins, method, n_runs, settling, rng)
-    direction = _centring(start.layout, spins, ~held) if centred else np.asarray
-    climb = ascend(
-        lambda theta: direction(gradient(theta) - (1 - decay) / rate * theta),
-        theta,
-        Schedule(rate, n_steps, tolerance=0),
-        ~held,
-        record,
-    )
-    if climb.status == DIVERGED:
-        raise DivergenceError(f"Learning diverged at step {climb.n_steps + 1}. Lower the rate.")
-    return Learned(start.with_parameters(climb.theta), climb.status, climb.n_steps, climb.path)
+    settings = {} if method == "exact" else {"n_runs": n_runs, "settling": settling}
+    estimator = ESTIMATORS[method](start, data, np.random.default_rng(seed), **settings).estimator
+    prior = Prior(np.full(len(free), (1 - decay) / rate * estimator.n_rows))
+    offsets = np.pad(data.means, (0, start.n_hidden))
+    steps = Stochastic(Momentum(rate, 0.0), falling=False, centred=centred, offsets=offsets)
+    objective = Objective(estimator, prior)
+    run = train(objective, start.parameters, steps, n_steps, free=free, record=record)
+    if run.status == DIVERGED:
+        raise DivergenceError(f"Learning diverged at step {run.n_steps}. Lower the rate.")
+    return Learned.of(start, run)

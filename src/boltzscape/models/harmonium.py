@@ -1,4 +1,4 @@
-"""The RBM with any type of unit in either layer, and its alternating Gibbs sampler.
+"""The RBM with any kind of unit in either layer.
 
     log P(v, h) = v·W·h + a·v + b·h + Σ log m(vᵢ) + Σ log m(hⱼ) − log Z,
 
@@ -12,8 +12,11 @@ from numpy.typing import ArrayLike
 
 from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError, require_count
+from boltzscape.exact.likelihood import log_prob
+from boltzscape.exact.partition import log_partition
 from boltzscape.models.machine import Machine
-from boltzscape.models.units import BINARY, Units, freeze_parameters, require_units
+from boltzscape.models.two_layer import MAX_STATE_BITS, exact_draws, exact_log_partition, state_bits
+from boltzscape.models.units import BINARY, GAUSSIAN, Units, freeze_parameters, require_units
 from boltzscape.sampling.gibbs import Bipartite, gibbs
 
 
@@ -84,12 +87,39 @@ class Harmonium:
     def log_weight(self, rows: ArrayLike) -> Array:
         """(n,): log P(v) + log Z = a·v + Σ log m(vᵢ) + Σ A(bⱼ + v·Wⱼ), in float64."""
         v = self.visible.rows(rows, self.n_visible, float)
-        summed = self.hidden.cumulant(v @ self.weights + self.hidden_bias).sum(axis=1)
-        return v @ self.visible_bias + self.visible.log_measure(v).sum(axis=1) + summed
+        return self.layers.log_weights(v) + self.visible.log_measure(v).sum(axis=1)
 
-    def sample(self, n: int, steps: int = 1000, seed: Seed = 0) -> Array:
-        """(n, n_visible): the visible states of n separate chains after `steps` Gibbs steps."""
+    def log_partition(self) -> float:
+        """The exact log Z.
+
+        Raises:
+            TooLargeError: If neither layer has 2²⁴ states or fewer (2³⁰ if both are binary).
+            InputError: If Z is infinite, as it can be with two Gaussian layers.
+        """
+        if not self.visible == self.hidden == BINARY:
+            return exact_log_partition(self.layers)
+        W, a, b = (array.sum(dtype=float) for array in self.layers[:3])
+        return log_partition(self.to_machine()) + float(W / 4 + (a + b) / 2)
+
+    def log_prob(self, rows: ArrayLike) -> Array:
+        """(n,): the exact log P(v) of each row; a log density if the visible units are Gaussian."""
+        if self.visible == self.hidden == BINARY:
+            values = GAUSSIAN.rows(rows, self.n_visible, missing=True)
+            if not values.min() >= 0:  # The spins' engine sums out NaN, and reads ±1.
+                return log_prob(self.to_machine(), values)
+        log_z = self.log_partition()
+        return self.log_weight(rows) - log_z
+
+    def sample(self, n: int, steps: int | None = None, seed: Seed = None) -> Array:
+        """(n, n_visible): exact draws or, given `steps`, where n Gibbs chains are after so many.
+
+        A model with over 2²⁴ states in both layers takes 1,000 steps by default.
+        """
         require_count("n", n, least=1)
+        rng = np.random.default_rng(seed)
+        if steps is None and state_bits(self.layers) <= MAX_STATE_BITS:
+            return exact_draws(self.layers, n, rng).astype(self.weights.dtype)
+        steps = 1000 if steps is None else steps
         require_count("steps", steps, least=1)
         if self.visible.kind == self.hidden.kind == "gaussian" and (
             np.linalg.norm(self.weights, 2) >= 1
@@ -98,7 +128,6 @@ class Harmonium:
                 "With two Gaussian layers, P(v, h) can be normalised only if every singular value "
                 "of the weights is below 1."
             )
-        rng = np.random.default_rng(seed)
         unbiased = self.hidden.activate(np.zeros((n, self.n_hidden), self.weights.dtype))
         return gibbs(self.layers, self.hidden.draw(unbiased, rng), steps, rng).visible
 
@@ -106,3 +135,19 @@ class Harmonium:
         return (
             f"<Harmonium {self.n_visible} {self.visible.kind} × {self.n_hidden} {self.hidden.kind}>"
         )
+
+
+def harmonium_log_partition(model: Harmonium) -> float:
+    """`model.log_partition()`."""
+    return model.log_partition()
+
+
+def harmonium_log_prob(model: Harmonium, rows: ArrayLike) -> Array:
+    """`model.log_prob(rows)`."""
+    return model.log_prob(rows)
+
+
+def transposed(model: Harmonium) -> Harmonium:
+    """The same distribution, with the layers' roles exchanged."""
+    biases = model.hidden_bias, model.visible_bias
+    return Harmonium(model.weights.T, *biases, model.hidden, model.visible)

@@ -8,9 +8,9 @@ W and K are symmetric with zero diagonals, so each pair counts once. A parameter
 blocks present in the order J (row by row), W (upper triangle, row by row), K (likewise), f, b.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -49,6 +49,11 @@ class Layout(NamedTuple):
         return sum(self.size(block) for block in self.blocks)
 
     @property
+    def n_couplings(self) -> int:
+        """The couplings come first in the parameter vector, and the fields after them."""
+        return sum(self.size(block) for block in self.blocks.rstrip("fb"))
+
+    @property
     def has_fields(self) -> bool:
         return "f" in self.blocks or "b" in self.blocks
 
@@ -56,11 +61,13 @@ class Layout(NamedTuple):
         v, h = self.n_visible, self.n_hidden
         return {"J": (v, h), "W": (v, v), "K": (h, h), "f": (v,), "b": (h,)}[block]
 
+    @lru_cache(maxsize=1024)  # noqa: B019 (a layout is three small values)
     def size(self, block: str) -> int:
         """The number of parameters that `block` has if it is present."""
         v, h = self.n_visible, self.n_hidden
         return {"J": v * h, "W": v * (v - 1) // 2, "K": h * (h - 1) // 2, "f": v, "b": h}[block]
 
+    @lru_cache(maxsize=1024)  # noqa: B019
     def span(self, block: str) -> slice:
         """Where `block` lies in the parameter vector; empty if it is absent."""
         if block not in self.blocks:
@@ -95,7 +102,7 @@ class Layout(NamedTuple):
                 upper[np.triu_indices(shape[0], 1)] = values
                 values = upper + upper.T
             blocks[block] = values.reshape(shape)
-        return Machine(**blocks)
+        return Machine(blocks["J"], *map(blocks.get, "WKfb"))
 
 
 @lru_cache(maxsize=64)
@@ -129,6 +136,19 @@ def _checked(block: str, values: ArrayLike) -> Array:
     return array
 
 
+class Columns(Protocol):
+    """What the visible units are in a user's data."""
+
+    @property
+    def names(self) -> tuple[str, ...]: ...
+
+    def first(self, n: int) -> "Columns":
+        """Those of the first n units alone."""
+
+    def spins(self, rows: Any) -> Array:
+        """(n, n_visible) int8: the rows, with the units in the machine's order."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Machine:
     """An immutable pairwise Boltzmann machine. An absent block is None.
@@ -139,6 +159,8 @@ class Machine:
         K: (n_hidden, n_hidden) hidden couplings, likewise.
         f: (n_visible,) visible fields.
         b: (n_hidden,) hidden fields.
+        columns: The names and the value mapping of the data that it was fitted to, by which it
+            reads other rows. They are no part of its equality.
     """
 
     J: Array
@@ -146,6 +168,7 @@ class Machine:
     K: Array | None = None
     f: Array | None = None
     b: Array | None = None
+    columns: Columns | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         J = _checked("J", self.J)
@@ -164,6 +187,8 @@ class Machine:
                     raise InputError(f"{block} must be symmetric with a zero diagonal.")
                 array = np.triu(array) + np.triu(array).T
             object.__setattr__(self, block, _frozen(array))
+        if self.columns and len(self.columns.names) != len(J):
+            raise InputError(f"columns must name {len(J)} units; got {len(self.columns.names)}.")
 
     @classmethod
     def random(
@@ -173,7 +198,7 @@ class Machine:
         g: float = 1.0,
         architecture: str = "rbm",
         fields: bool = False,
-        seed: Seed = 0,
+        seed: Seed = None,
     ) -> "Machine":
         """Draw a teacher with normal parameters (section 2.3).
 
@@ -220,7 +245,8 @@ class Machine:
 
     def with_parameters(self, theta: ArrayLike) -> "Machine":
         """A machine of the same shape with another parameter vector."""
-        return self.layout.machine(theta)
+        machine = self.layout.machine(theta)
+        return replace(machine, columns=self.columns) if self.columns else machine
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Machine):
@@ -230,8 +256,8 @@ class Machine:
     def __hash__(self) -> int:
         return hash((self.layout, (self.parameters + 0.0).tobytes()))
 
-    def __reduce__(self) -> tuple[type, tuple[Array | None, ...]]:
-        return Machine, (self.J, self.W, self.K, self.f, self.b)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Machine, (self.J, self.W, self.K, self.f, self.b), {"columns": self.columns}
 
     def __repr__(self) -> str:
         fields = "with" if self.layout.has_fields else "without"

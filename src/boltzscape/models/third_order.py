@@ -16,8 +16,9 @@ from numpy.typing import ArrayLike
 from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError, require_count
 from boltzscape.exact.states import product_masks, walsh
+from boltzscape.models.interface import spins_for
 from boltzscape.models.machine import Machine
-from boltzscape.patterns import Patterns, as_spins, distinct_rows, state_numbers, state_spins
+from boltzscape.patterns import Patterns, distinct_rows, state_numbers, state_spins
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,17 +82,18 @@ class ThirdOrder:
         return ThirdOrder(self.pairwise.with_parameters(pairwise), self.triples, weights)
 
     def log_partition(self) -> float:
+        """The exact log Z."""
         return _log_sum(_log_weights(self, self.parameters)).item()
 
     def log_prob(self, rows: Any) -> Array:
         """(n,): the exact log P(v) of rows coded as ±1 or 0/1. NaN cells are summed out."""
-        distinct, index = distinct_rows(as_spins(rows, self.n_visible))
+        distinct, index = distinct_rows(spins_for(self.pairwise, rows))
         logs, out = _log_weights(self, self.parameters), np.empty(len(distinct))
         for members, free, numbers in _by_mask(self, distinct):
             out[members] = _log_sum(logs, free).take(numbers)
         return out[index] - _log_sum(logs).item()
 
-    def sample(self, n: int, seed: Seed = 0) -> Array:
+    def sample(self, n: int, seed: Seed = None) -> Array:
         """(n, n_visible): exact, independent draws of ±1."""
         require_count("n", n)
         logs = _log_weights(self, self.parameters)
@@ -116,10 +118,10 @@ class ThirdOrder:
 
 
 class ThirdOrderLikelihood:
-    """The mean log-likelihood less ½ ridge ‖θ‖², as a function of a model's parameter vector."""
+    """The mean log-likelihood of some patterns, as a function of a model's parameter vector."""
 
-    def __init__(self, model: ThirdOrder, patterns: Patterns, ridge: float = 0.0) -> None:
-        self._model, self._ridge = model, ridge
+    def __init__(self, model: ThirdOrder, patterns: Patterns) -> None:
+        self._model = model
         self._shares = patterns.counts / patterns.counts.sum()
         self._groups = _by_mask(model, patterns.spins)
 
@@ -132,8 +134,7 @@ class ThirdOrderLikelihood:
             value += shares @ masses.take(numbers)
             table = np.bincount(numbers, shares, masses.size).reshape(masses.shape)
             surplus += table * np.exp(logs - masses)
-        gradient = walsh(surplus.ravel())[self._model.masks]
-        return value - self._ridge / 2 * (theta @ theta), gradient - self._ridge * theta
+        return value, walsh(surplus.ravel())[self._model.masks]
 
 
 def _log_weights(model: ThirdOrder, theta: Array) -> Array:

@@ -11,8 +11,8 @@ import numpy as np
 
 from boltzscape.aliases import Seed
 from boltzscape.errors import require_count, require_number
+from boltzscape.models.interface import as_machine, spins_for
 from boltzscape.models.machine import Machine
-from boltzscape.patterns import as_spins
 from boltzscape.sampling.bridges import N_INTERVALS, Bridge, Watcher
 from boltzscape.sampling.runs import checked_run
 
@@ -65,7 +65,8 @@ def ais(
     require_count("n_chains", n_chains, least=16)
     require_count("max_steps", max_steps, least=N_INTERVALS)
     require_number("tolerance", tolerance)
-    spins = None if rows is None else as_spins(rows, machine.n_visible)
+    machine = as_machine(machine)
+    spins = None if rows is None else spins_for(machine, rows)
     spins = spins if spins is not None and spins.any() else None
     bridge = Bridge(machine, np.random.default_rng(seed))
     run = checked_run(bridge, spins, tolerance, n_chains, max_steps, scouts, progress)

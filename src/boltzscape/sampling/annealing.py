@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from boltzscape.aliases import Array, Seed
 from boltzscape.errors import require_choice, require_count
 from boltzscape.exact.states import checked_temperatures
+from boltzscape.models.interface import as_machine, states_for
 from boltzscape.models.machine import Machine
-from boltzscape.patterns import as_spins
 from boltzscape.sampling.flips import Network, chain_keys, filled, random_states, run_chains
 
 _SWEEPS = 16  # Greedy sweeps in one random order.
@@ -30,7 +30,7 @@ def _start_states(machine: Machine, starts: Any, rng: np.random.Generator) -> Ar
     if np.isscalar(starts):
         require_count("starts", starts, least=1)
         return random_states(rng, int(np.asarray(starts)), n)
-    return filled(as_spins(starts, n), rng)
+    return filled(states_for(machine, starts), rng)
 
 
 def cooling(machine: Machine, sweeps: int) -> Array:
@@ -50,7 +50,7 @@ def anneal(
     temperatures: ArrayLike,
     starts: Any = 100,
     method: str = "gibbs",
-    seed: Seed = 0,
+    seed: Seed = None,
 ) -> Annealed:
     """Take a sweep at each temperature. A slow fall to T = 1 gives draws from the machine.
 
@@ -58,6 +58,7 @@ def anneal(
         starts: The number of runs from random states, or (n_runs, n_units) states.
         method: "gibbs" updates each spin in turn, and "metropolis" proposes as many random flips.
     """
+    machine = as_machine(machine)
     require_choice("method", method, ("gibbs", "metropolis"))
     betas, rng = 1 / checked_temperatures(temperatures), np.random.default_rng(seed)
     network, states = Network.of(machine), _start_states(machine, starts, rng)
@@ -71,7 +72,7 @@ def minimise(
     sweeps: int = 1000,
     starts: Any = 100,
     temperatures: ArrayLike | None = None,
-    seed: Seed = 0,
+    seed: Seed = None,
 ) -> Annealed:
     """Seek the least energy: Metropolis annealing, then greedy descent to a local minimum.
 
@@ -80,6 +81,7 @@ def minimise(
         starts: The number of runs from random states, or (n_runs, n_units) states.
         temperatures: A schedule to use in place of `cooling`.
     """
+    machine = as_machine(machine)
     rng, network = np.random.default_rng(seed), Network.of(machine)
     schedule = cooling(machine, sweeps) if temperatures is None else temperatures
     states = anneal(machine, schedule, starts, "metropolis", rng).states

@@ -62,7 +62,7 @@ class Mixture(NamedTuple):
         The distribution with the given unnormalised `log_weights` is left invariant. Returns the
         mask of the states that moved.
         """
-        both = np.concatenate([states, self.draw(len(states), rng)], dtype=states.dtype)
+        both = np.concatenate([states, self.draw(len(states), rng).astype(states.dtype)])
         old, new = (log_weights(both) - self.log_probs(both)).reshape(2, -1)
         moved = new - old > -rng.standard_exponential(len(states))
         states[moved] = both[len(states) :][moved]

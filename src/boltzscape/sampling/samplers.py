@@ -7,6 +7,7 @@ import numpy as np
 from boltzscape.aliases import Array, Seed
 from boltzscape.errors import TooLargeError, require_choice, require_count
 from boltzscape.limits import MAX_COUNTED_ROWS, is_exact, require_drawable
+from boltzscape.models.interface import as_machine
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns
 from boltzscape.sampling.bridges import Watcher
@@ -41,17 +42,7 @@ def sampler(
 def sample(
     machine: Machine, n: int, method: str = "auto", seed: Seed = None, burn_in: int | None = None
 ) -> Array:
-    """(n, n_visible): int8 rows of ±1 drawn from the machine.
-
-    Args:
-        method: "exact" gives independent draws, up to 30 enumerated units. "annealed" weighs the
-            modes of a machine of any size, and refuses if its check fails. "auto" is the first of
-            these that can be. "metropolis" gives a row for each proposed flip of one random spin,
-            and "gibbs" a row for each sweep through all spins. Such a chain's rows are correlated,
-            and it may never leave one mode.
-        seed: Without one, every call gives fresh rows.
-        burn_in: The number of a chain's first rows to discard; by default, 1,000 sweeps' worth.
-    """
+    """(n, n_visible): int8 rows of ±1. `models.queries.sample` explains the arguments."""
     require_drawable(n, machine.n_visible)
     return sampler(machine, method, seed, burn_in).rows(int(n), machine.n_visible)
 
@@ -80,6 +71,7 @@ def sample_counts(
     machine: Machine, n: int, method: str = "auto", seed: Seed = None, burn_in: int | None = None
 ) -> Patterns:
     """Draw as `sample` does, but keep only the distinct rows and how often each came."""
+    machine = as_machine(machine)
     require_count("n", n)
     if n > MAX_COUNTED_ROWS:
         raise TooLargeError(f"`n` can be at most {MAX_COUNTED_ROWS:,}, which takes hours to draw.")

@@ -13,8 +13,8 @@ from boltzscape.deep.pca import logistic_pca, pca
 from boltzscape.deep.shifts import Shifts
 from boltzscape.deep.stack import PRETRAINING, Stack, pretrain
 from boltzscape.deep.tuning import Tuning
-from boltzscape.learning.epochs import Watch
-from boltzscape.learning.stochastic import Adam
+from boltzscape.learning.loop import Watch
+from boltzscape.learning.optimisers.stochastic import Adam
 from boltzscape.models.units import BINARY, GAUSSIAN, Units
 from boltzscape.studies.task import Row, Task
 

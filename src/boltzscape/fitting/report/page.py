@@ -15,8 +15,9 @@ from boltzscape.fitting.inputs import one_blas_thread
 from boltzscape.fitting.parameters import unit_names
 from boltzscape.fitting.result import Fit
 from boltzscape.io.atomic import atomic
+from boltzscape.io.columns import NamedColumns
 from boltzscape.io.options import ReadOptions
-from boltzscape.io.samples import Samples, load_matching
+from boltzscape.io.samples import Samples
 from boltzscape.patterns import count_patterns
 from boltzscape.version import __version__
 
@@ -49,7 +50,7 @@ def write_report(
         raise InputError(f"{path} exists. Choose another name, or pass `overwrite=True`.")
     columns = fit.columns(coding)
     if not isinstance(rows, Samples):
-        rows = load_matching(rows, fit.names, fit.coding, ReadOptions.of(options))
+        rows = NamedColumns(fit.names, fit.coding).samples(rows, ReadOptions.of(options))
     with one_blas_thread():
         checks = Checks.of(fit.machine, count_patterns(rows.spins), np.random.default_rng(0))
         figures = _figures(fit, checks, scale=4 if coding == "0/1" else 1)

@@ -10,8 +10,9 @@ from boltzscape.analysis.precision import fisher_modes
 from boltzscape.analysis.surface import spectrum
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.io.tables import INTEGER, REAL, TEXT
-from boltzscape.learning.newton import FLAT, newton
-from boltzscape.learning.result import CONVERGED, DIVERGED
+from boltzscape.learning.learn import climb
+from boltzscape.learning.optimisers.newton import FLAT
+from boltzscape.learning.run import CONVERGED, DIVERGED
 from boltzscape.limits import MAX_LISTED
 from boltzscape.models.machine import Machine
 from boltzscape.studies.grid.analyse import per_data_set, per_fit
@@ -62,7 +63,7 @@ def finished(task: Task, data: DataSet, fit: Row, likelihood: Likelihood) -> Ite
     """
     if data.n_samples not in (0, max(task.settings["n_samples"])):
         return
-    end = newton(likelihood, fit["theta_fit"], max_steps=task.settings["newton_steps"])
+    end = climb(likelihood, fit["theta_fit"], max_steps=task.settings["newton_steps"])
     moved, machine = rms(end.theta - fit["theta_fit"]), likelihood.layout.machine(end.theta)
     outcome = "runaway" if end.status == DIVERGED else "flat"
     if end.status == CONVERGED and spectrum(likelihood, end.theta)[-1] < -FLAT:

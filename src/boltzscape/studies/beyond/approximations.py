@@ -10,7 +10,7 @@ from boltzscape.analysis.matching import rms, rms_error
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.learning.growing import Growth, ascend_growing
 from boltzscape.learning.inversion import METHODS, invert_moments, spin_moments
-from boltzscape.learning.newton import newton
+from boltzscape.learning.learn import climb
 from boltzscape.models.machine import Layout, Machine
 from boltzscape.sampling.samplers import sample_counts
 from boltzscape.studies.beyond.teachers import independent_counts, teachers
@@ -31,7 +31,7 @@ def growing_samples(task: Task) -> pd.DataFrame:
         rng = task.rng("data", *coordinates.values())
         data = sample_counts(teacher, settings["n_samples"], "metropolis", rng)
         likelihood = Likelihood(teacher.layout, data)
-        peak = teacher.with_parameters(newton(likelihood, teacher.parameters).theta)
+        peak = teacher.with_parameters(climb(likelihood, teacher.parameters).theta)
         start = Machine.random(teacher.n_visible, teacher.n_hidden, seed=rng).parameters
         for plan in plans:
             rng = task.rng("averages", *coordinates.values(), plan.first, plan.factor)
@@ -65,7 +65,7 @@ def inversions(task: Task) -> pd.DataFrame:
             data = visible_distribution(teacher)
         moments = spin_moments(data, pseudocount=min(n_samples, 1))
         found = {method: invert_moments(*moments, method).parameters for method in METHODS}
-        found["exact"] = newton(Likelihood(layout, data), np.zeros(len(sizes))).theta
+        found["exact"] = climb(Likelihood(layout, data), np.zeros(len(sizes))).theta
         for method, theta in found.items():
             errors = theta - teacher.parameters
             rows.append(

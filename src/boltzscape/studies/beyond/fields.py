@@ -9,7 +9,7 @@ from boltzscape.analysis.fisher import visible_distribution
 from boltzscape.analysis.matching import relabelled, rms, rms_error
 from boltzscape.analysis.precision import fisher_modes
 from boltzscape.exact.likelihood import Likelihood
-from boltzscape.learning.newton import newton
+from boltzscape.learning.learn import climb
 from boltzscape.models.machine import Machine
 from boltzscape.studies.beyond.teachers import independent_counts, teachers
 from boltzscape.studies.task import Row, Task
@@ -33,7 +33,7 @@ def symmetry_losses(teacher: Machine) -> Row:
         "loss_mirrored": Machine(-teacher.J, f=-teacher.block("f"), b=teacher.b),
     }
     points = {name: image.parameters for name, image in images.items()}
-    points["loss_after_climb"] = newton(likelihood, points["loss_weights_flipped"]).theta
+    points["loss_after_climb"] = climb(likelihood, points["loss_weights_flipped"]).theta
     height = likelihood.value(teacher.parameters)
     return {name: height - likelihood.value(theta) for name, theta in points.items()}
 
@@ -55,7 +55,7 @@ def field_effects(task: Task) -> pd.DataFrame:
             errors = []
             for _ in range(settings["data_sets"]):
                 data = independent_counts(teacher, settings["n_samples"], rng)
-                end = newton(Likelihood(teacher.layout, data), teacher.parameters)
+                end = climb(Likelihood(teacher.layout, data), teacher.parameters)
                 errors.append(rms_error(teacher.with_parameters(end.theta), teacher))
             modes = fisher_modes(teacher)
             rows.append(

@@ -9,7 +9,8 @@ import pandas as pd
 from boltzscape.aliases import Array
 from boltzscape.analysis.measures import information_criteria
 from boltzscape.exact.likelihood import Likelihood
-from boltzscape.learning.newton import newton
+from boltzscape.learning.learn import climb
+from boltzscape.learning.optimisers.newton import Newton
 from boltzscape.models.machine import Layout, Machine
 from boltzscape.patterns import Patterns, merged
 from boltzscape.sampling.samplers import sampler
@@ -30,7 +31,7 @@ def _ladder(
         likelihood = Likelihood(Layout.of(n_visible, n_hidden), patterns)
         fresh = Machine.random(n_visible, n_hidden, seed=rng).J
         ends = [
-            newton(likelihood, J.ravel(), None, settings["tolerance"], settings["steps"]).theta
+            climb(likelihood, J.ravel(), Newton(settings["tolerance"]), settings["steps"]).theta
             for J in (fresh, np.hstack([best.J, fresh[:, -1:] / 10]))
         ]
         best = likelihood.layout.machine(max(ends, key=likelihood.value))

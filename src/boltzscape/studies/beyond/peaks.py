@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from boltzscape.learning.result import DIVERGED
+from boltzscape.learning.run import DIVERGED
 from boltzscape.studies.grid.generate import DATA_COORDINATES
 from boltzscape.studies.task import Row, Task
 

@@ -1,6 +1,7 @@
 """The second stage of an experiment: a row for each fit to each data set."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,13 @@ from boltzscape.aliases import Array
 from boltzscape.analysis.matching import best_relabelling, relabelled, rms, rms_error
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.io.tables import INTEGER, REAL, REALS, TEXT, typed_table
-from boltzscape.learning.ascent import Schedule, ascend
+from boltzscape.learning.estimators.monte_carlo import MonteCarlo
 from boltzscape.learning.learn import climb
-from boltzscape.learning.monte_carlo import monte_carlo_gradient
-from boltzscape.learning.result import Climb
+from boltzscape.learning.loop import train
+from boltzscape.learning.objective import Objective
+from boltzscape.learning.optimisers.ascent import Ascent
+from boltzscape.learning.optimisers.registry import optimiser_named
+from boltzscape.learning.run import Run
 from boltzscape.models.machine import Layout, Machine
 from boltzscape.studies.grid.axes import Attempt, attempts
 from boltzscape.studies.grid.generate import (
@@ -85,19 +89,20 @@ def _start(task: Task, data: DataSet, attempt: Attempt, layout: Layout) -> Array
 
 def _climb(
     task: Task, data: DataSet, attempt: Attempt, likelihood: Likelihood, start: Array, free: Any
-) -> Climb:
+) -> Run:
     settings = task.settings
-    schedule = Schedule(*(settings[key] for key in Schedule._fields))
+    ascent = Ascent(*(settings[key] for key in ("rate", "tolerance", "check_every", "lag")))
     record = data.source.replicate < settings["recorded_teachers"]
     if not attempt.monte_carlo_samples:
-        if attempt.optimiser == "newton":
-            schedule = schedule._replace(max_steps=settings["newton_steps"])
-        return climb(likelihood, start, attempt.optimiser, schedule, free, record)
+        name = attempt.optimiser
+        optimiser = ascent if name == "ascent" else optimiser_named(name)
+        max_steps = settings["newton_steps" if name == "newton" else "max_steps"]
+        return climb(likelihood, start, optimiser, max_steps, free, record)
     rng = task.rng("averages", *data.source, data.n_samples, *attempt)
     burn_in = settings["burn_in"] * max(1, round(attempt.student_hidden**0.5))
-    estimator = monte_carlo_gradient(likelihood, attempt.monte_carlo_samples, rng, burn_in)
-    schedule = schedule._replace(max_steps=settings["monte_carlo_steps"], tolerance=0)
-    return ascend(estimator, start, schedule, free, record)
+    objective = Objective(MonteCarlo(likelihood, attempt.monte_carlo_samples, rng, burn_in))
+    ascent, max_steps = replace(ascent, tolerance=0), settings["monte_carlo_steps"]
+    return train(objective, start, ascent, max_steps, free=free, record=record)
 
 
 def _fit(task: Task, data: DataSet, attempt: Attempt, likelihood: Likelihood) -> Row:
@@ -112,7 +117,7 @@ def _fit(task: Task, data: DataSet, attempt: Attempt, likelihood: Likelihood) ->
     value, gradient = likelihood.value_and_gradient(result.theta)
     return (
         row
-        | result._asdict()
+        | vars(result)
         | compared(likelihood.layout.machine(result.theta), data.teacher)
         | {"log_likelihood": value, "gradient_norm": np.linalg.norm(gradient)}
         | {"theta_fit": result.theta, "path": np.ravel([] if result.path is None else result.path)}

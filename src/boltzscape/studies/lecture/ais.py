@@ -5,10 +5,10 @@ import pandas as pd
 
 from boltzscape.aliases import Array
 from boltzscape.exact.partition import log_partition
-from boltzscape.learning.contrastive import Estimator
-from boltzscape.learning.epochs import Watch
+from boltzscape.learning.estimators.contrastive import Estimator
+from boltzscape.learning.loop import Watch
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
-from boltzscape.learning.stochastic import Adam
+from boltzscape.learning.optimisers.stochastic import Adam
 from boltzscape.models.machine import Machine
 from boltzscape.sampling.ais import LogPartition, ais
 from boltzscape.studies.lecture.contrastive import bars_and_stripes

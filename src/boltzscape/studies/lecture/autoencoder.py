@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from boltzscape.deep.stack import pretrain
-from boltzscape.learning.contrastive import Estimator
+from boltzscape.learning.estimators.contrastive import Estimator
 from boltzscape.learning.minibatch import Training
-from boltzscape.learning.stochastic import Adam
+from boltzscape.learning.optimisers.stochastic import Adam
 from boltzscape.models.units import BINARY
 from boltzscape.studies.lecture.curves import control_points, draw_curves, with_mirror_images
 from boltzscape.studies.networks import compare_autoencoders, watch

@@ -8,16 +8,18 @@ import pandas as pd
 
 from boltzscape.aliases import Array
 from boltzscape.exact.likelihood import Likelihood
-from boltzscape.exact.two_layer import transposed
-from boltzscape.learning.contrastive import Estimator, Phase, contrast, model_phase, start_chains
-from boltzscape.learning.epochs import Watch
-from boltzscape.learning.lbfgs import lbfgs
+from boltzscape.learning.estimators.contrastive import Contrastive, Estimator, flattened
+from boltzscape.learning.learn import climb
+from boltzscape.learning.loop import Watch, train
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
-from boltzscape.learning.persistent import train_ising
-from boltzscape.learning.stochastic import Momentum
-from boltzscape.models.harmonium import Harmonium
+from boltzscape.learning.objective import Objective
+from boltzscape.learning.optimisers.lbfgs import LBFGS
+from boltzscape.learning.optimisers.stochastic import Momentum
+from boltzscape.learning.sampled import train_ising
+from boltzscape.models.harmonium import Harmonium, transposed
 from boltzscape.models.machine import Layout, Machine
 from boltzscape.patterns import all_states, as_spins, count_patterns
+from boltzscape.sampling.gibbs import Bipartite
 from boltzscape.sampling.samplers import sample
 from boltzscape.studies.lecture.annealing import spin_glass
 from boltzscape.studies.task import Task
@@ -37,7 +39,32 @@ def _likelihood(rows: Array, n_hidden: int) -> Likelihood:
 
 
 def _estimator(rule: Mapping[str, Any], n_chains: int) -> Estimator:
-    return Estimator(rule["method"], rule["steps"], n_chains)
+    return Estimator(rule["method"], rule["steps"], n_chains, jumps=False)
+
+
+class _ExactContrast(Contrastive):
+    """The sampled rules' running means, with the exact gradient in place of their estimate."""
+
+    def __init__(
+        self,
+        likelihood: Likelihood,
+        start: Bipartite,
+        rows: Array,
+        plan: Training,
+        rng: np.random.Generator,
+    ) -> None:
+        super().__init__(start, rows.astype(np.float32), plan.estimator, plan.batch_size, rng)
+        self._likelihood = likelihood
+
+    def model(self, theta: Array) -> Harmonium:
+        return Harmonium(*self.layers(theta))
+
+    def gradient(self, theta: Array) -> Array:
+        """Each 0/1 unit is (s + 1)/2."""
+        super().gradient(theta)
+        slope = self._likelihood.gradient(self.model(theta).to_machine().parameters)
+        J, f, b, *_ = self.layers(slope)
+        return np.concatenate([(J + f[:, None] + b) / 4, f / 2, b / 2], axis=None)
 
 
 def training(task: Task) -> pd.DataFrame:
@@ -51,23 +78,15 @@ def training(task: Task) -> pd.DataFrame:
     likelihood = _likelihood(images, s["n_hidden"])
     counts = likelihood.patterns.counts
     bound = counts @ np.log(counts / len(images))
-    ends = [likelihood.layout.span(block).stop for block in "Jf"]
     copies = np.tile(images, (s["steps_per_epoch"] * s["batch_size"] // len(images), 1))
 
     def summed(_: int, model: Harmonium) -> float:
         return len(images) * likelihood.value(model.to_machine().parameters)
 
-    def exact_gradient(model: Harmonium, mu: Array, lam: Array, gradients: list[Array]) -> None:
-        """Overwrite the estimate. Each 0/1 unit is (s + 1)/2, and W's gradient is centred."""
-        J, f, b = np.split(likelihood.gradient(model.to_machine().parameters), ends)
-        J = J.reshape(model.weights.shape) - np.outer(f, 2 * lam - 1) - np.outer(2 * mu - 1, b)
-        for gradient, exact in zip(gradients, [J / 4, f / 2, b / 2], strict=True):
-            gradient[...] = exact
-
     for replicate in task.progress(range(s["replicates"])):
         start = start_harmonium(images, s["n_hidden"], scale=0.1, seed=task.rng(replicate))
         n_steps = s["epochs"] * s["steps_per_epoch"]
-        path = lbfgs(likelihood, start.to_machine().parameters, max_steps=n_steps, record=True).path
+        path = climb(likelihood, start.to_machine().parameters, LBFGS(), n_steps, record=True).path
         assert path is not None
         steps = np.unique(np.geomspace(1, n_steps, 40).round().astype(int))
         thetas = path.take(steps, axis=0, mode="clip")
@@ -81,8 +100,13 @@ def training(task: Task) -> pd.DataFrame:
                 centring="means" if rule["centred"] else "none",
             )
             rng, watch = task.rng(name, replicate), Watch(summed, progress=iter)
-            override = exact_gradient if name == "exact_steps" else None
-            history = train_harmonium(start, copies, plan, rng, watch, override).history
+            if name == "exact_steps":
+                exact = _ExactContrast(likelihood, start.layers, copies, plan, rng)
+                theta, stepping = flattened(start.layers), plan.stepping(start.layers)
+                epochs: Any = {"n_epochs": plan.epochs, "watch": watch, "model": exact.model}
+                history = train(Objective(exact), theta, stepping, n_steps, **epochs).history
+            else:
+                history = train_harmonium(start, copies, plan, rng, watch).history
             curves[name] = s["steps_per_epoch"] * np.arange(1, 1 + s["epochs"]), list(history)
         for name, (steps, values) in curves.items():
             where = {"rule": name, "replicate": replicate, "bound": bound}
@@ -104,24 +128,23 @@ def _bias(task: Task, fitting_steps: int) -> pd.DataFrame:
     images = bars_and_stripes(s["side"])
     likelihood = _likelihood(images, s["n_hidden"])
     start = Machine.random(images.shape[1], s["n_hidden"], 0.1, fields=True, seed=task.rng("start"))
-    theta = lbfgs(likelihood, start.parameters, max_steps=fitting_steps).theta
+    theta = climb(likelihood, start.parameters, LBFGS(), fitting_steps).theta
     model = Harmonium.from_machine(start.with_parameters(theta))
     batch = np.tile(images, (s["copies"], 1))
-    data = Phase(batch, model.layers.hidden_means(batch))
-    no_offsets = np.zeros(model.n_visible), np.zeros(model.n_hidden)
+    point = flattened(model.layers)
     settled = exact_contrast(model, images, 2**40)
     rules = [("cd", k) for k in s["cd_steps"]] + [("pcd", 1), ("tempering", 1)]
     for method, k in task.progress(rules):
-        rng, estimator = task.rng(fitting_steps, method, k), Estimator(method, k, len(batch))
+        rng = task.rng(fitting_steps, method, k)
+        estimator = Estimator(method, k, len(batch), jumps=False)
         errors = np.empty((s["groups"], *settled.shape))
         for group in errors:
-            chains, estimates = start_chains(model, batch, estimator, rng), []
+            source, estimates = Contrastive(model.layers, batch, estimator, len(batch), rng), []
             burn_in, n_kept = (
                 (0, -(-s["estimates"] // k)) if method == "cd" else [s["estimates"]] * 2
             )
             for _ in range(burn_in + n_kept):
-                samples = model_phase(model, data, chains, estimator, images.mean(axis=0), rng)
-                estimates.append(contrast(data, samples, *no_offsets)[0])
+                estimates.append(source.layers(source.gradient(point)).weights.copy())
             group[...] = np.mean(estimates[burn_in:], axis=0) - settled
         exact = exact_contrast(model, images, k) - settled if method == "cd" else np.zeros(1)
         rows.append(
@@ -160,7 +183,7 @@ def ising(task: Task) -> pd.DataFrame:
         teacher = spin_glass(s["n_units"], s["coupling"], s["field"], rng)
         spins = sample(teacher, s["n_samples"], seed=rng)
         likelihood = Likelihood(teacher.layout, count_patterns(spins))
-        best = likelihood.value(lbfgs(likelihood, teacher.parameters).theta)
+        best = likelihood.value(climb(likelihood, teacher.parameters, LBFGS(), 10_000).theta)
 
         def value(_: int, machine: Machine, likelihood: Likelihood = likelihood) -> float:
             return likelihood.value(machine.parameters)

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from boltzscape.aliases import Array
-from boltzscape.exact.two_layer import harmonium_log_prob, transposed
-from boltzscape.learning.contrastive import Estimator
-from boltzscape.learning.epochs import Watch
+from boltzscape.learning.estimators.contrastive import Estimator
+from boltzscape.learning.loop import Watch
 from boltzscape.learning.minibatch import Training, start_harmonium, train_harmonium
-from boltzscape.learning.stochastic import Adam
+from boltzscape.learning.optimisers.stochastic import Adam
 from boltzscape.learning.third_order import learn_third_order
-from boltzscape.models.harmonium import Harmonium
+from boltzscape.models.harmonium import Harmonium, harmonium_log_prob, transposed
 from boltzscape.models.machine import Machine
 from boltzscape.models.third_order import ThirdOrder
 from boltzscape.models.units import Units

@@ -8,7 +8,7 @@ from boltzscape.aliases import Array
 from boltzscape.analysis.surface import spectrum
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.io.tables import REAL, REALS, TEXT
-from boltzscape.learning.newton import FLAT
+from boltzscape.learning.optimisers.newton import FLAT
 from boltzscape.studies.grid.analyse import per_data_set, per_fit
 from boltzscape.studies.grid.analyses.points import named_points, spheres
 from boltzscape.studies.grid.generate import DataSet

@@ -8,9 +8,10 @@ from boltzscape.analysis.matching import best_relabelling, rms, rms_error
 from boltzscape.analysis.surface import spectrum
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.io.tables import FLAG, INTEGER, REAL, REALS
-from boltzscape.learning.ascent import Schedule, ascend
-from boltzscape.learning.newton import FLAT
-from boltzscape.learning.result import STEP_LIMIT
+from boltzscape.learning.learn import climb
+from boltzscape.learning.optimisers.ascent import Ascent
+from boltzscape.learning.optimisers.newton import FLAT
+from boltzscape.learning.run import STEP_LIMIT
 from boltzscape.studies.grid.analyse import per_fit
 from boltzscape.studies.grid.generate import DataSet
 from boltzscape.studies.task import Row, Task
@@ -62,8 +63,8 @@ def continued(task: Task, data: DataSet, fit: Row, likelihood: Likelihood) -> It
     row = {"selected": False, "rms_error": fit["rms_error"], "largest": np.nan}
     if _is_selected(task, fit, likelihood):
         settings = task.settings["continued"]
-        schedule = Schedule(settings["rate"], settings["steps"], tolerance=0)
-        theta = ascend(likelihood, fit["theta_fit"], schedule).theta
+        ascent = Ascent(settings["rate"], tolerance=0)
+        theta = climb(likelihood, fit["theta_fit"], ascent, settings["steps"]).theta
         error = rms_error(likelihood.layout.machine(theta), data.teacher)
         row = {"selected": True, "rms_error": error, "largest": spectrum(likelihood, theta)[-1]}
     yield row | {"rms_error_before": fit["rms_error"]}

@@ -7,7 +7,7 @@ from boltzscape.analysis.measures import information_criteria
 from boltzscape.analysis.surface import spectrum
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.io.tables import INTEGER, REAL
-from boltzscape.learning.result import CONVERGED
+from boltzscape.learning.run import CONVERGED
 from boltzscape.models.machine import Machine
 from boltzscape.studies.grid.analyse import per_data_set, per_fit
 from boltzscape.studies.grid.generate import DataSet

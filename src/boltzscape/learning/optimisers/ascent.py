@@ -4,7 +4,7 @@ Every `check_every` steps it tests whether ‖θ(t) − θ(t − lag)‖² is be
 pass halves the rate, and the second stops.
 """
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -21,23 +21,23 @@ from boltzscape.exact.blocks import (
     workspace,
 )
 from boltzscape.exact.likelihood import Likelihood
-from boltzscape.learning.result import CONVERGED, DIVERGED, STEP_LIMIT, Climb
+from boltzscape.learning.estimators.exact import Exact
+from boltzscape.learning.objective import Objective
+from boltzscape.learning.run import CONVERGED, DIVERGED, RUNAWAY, STEP_LIMIT, Optimiser, Run
 from boltzscape.patterns import state_numbers
 from boltzscape.simd import LANES, load, store
 
-RUNAWAY = 1e6  # A parameter past this, or NaN, counts as divergence.
+STRETCH = 20_000  # Steps in one call of compiled code, which Ctrl-C must wait for.
 _RUNNING, _CONVERGED, _STEP_LIMIT, _DIVERGED = range(4)
 _STATUS = {_CONVERGED: CONVERGED, _STEP_LIMIT: STEP_LIMIT, _DIVERGED: DIVERGED}
 
 
-class Schedule(NamedTuple):
-    """The thesis's settings by default. A tolerance of 0 turns the stopping rule off."""
-
-    rate: float = 0.5
-    max_steps: int = 10_000
-    tolerance: float = 1e-8
-    check_every: int = 50
-    lag: int = 13
+class _Schedule(NamedTuple):
+    first: int  # The steps taken before this stretch, and after it.
+    last: int
+    tolerance: float
+    check_every: int
+    lag: int
 
 
 class _State(NamedTuple):
@@ -45,11 +45,11 @@ class _State(NamedTuple):
     rates: Array  # (p,): 0 for a clamped parameter
     earlier: Array  # θ, `lag` steps before the next test
     counters: Array  # Steps taken, tests passed, status.
-    path: Array
+    path: Array  # A row for each step of the stretch, or none.
 
 
 @kernel
-def _step(state: _State, gradient: Array, schedule: Schedule) -> bool:
+def _step(state: _State, gradient: Array, schedule: _Schedule) -> bool:
     """Take one step, and say whether to go on."""
     theta, step = state.theta, state.counters[0] + 1
     safe = True
@@ -63,7 +63,7 @@ def _step(state: _State, gradient: Array, schedule: Schedule) -> bool:
     for a in range(len(theta)):
         theta[a] += state.rates[a] * gradient[a]
     for a in range(len(theta) if len(state.path) else 0):
-        state.path[step, a] = theta[a]
+        state.path[step - schedule.first - 1, a] = theta[a]
     for a in range(len(theta) if phase == schedule.check_every - schedule.lag else 0):
         state.earlier[a] = theta[a]
     if phase == 0:
@@ -78,7 +78,7 @@ def _step(state: _State, gradient: Array, schedule: Schedule) -> bool:
     state.counters[0] = step
     if state.counters[1] == 2:
         state.counters[2] = _CONVERGED
-    elif step == schedule.max_steps:
+    elif step == schedule.last:
         state.counters[2] = _STEP_LIMIT
     return state.counters[2] == _RUNNING
 
@@ -86,7 +86,7 @@ def _step(state: _State, gradient: Array, schedule: Schedule) -> bool:
 @kernel
 def _ascend_in_one_block(
     state: _State,
-    schedule: Schedule,
+    schedule: _Schedule,
     shares: Array,
     flat: Array,
     n: int,
@@ -125,7 +125,7 @@ def _fits_in_one_block(likelihood: Likelihood) -> bool:
     return bits <= BLOCK_BITS and "K" not in layout.blocks and bool(likelihood.patterns.spins.all())
 
 
-def _run_in_one_block(likelihood: Likelihood, state: _State, schedule: Schedule) -> None:
+def _run_in_one_block(likelihood: Likelihood, state: _State, schedule: _Schedule) -> None:
     layout, (spins, counts) = likelihood.layout, likelihood.patterns
     a, symmetric = arrangement(layout, visible_enumerated=True), not layout.has_fields
     if symmetric and a.n > LEAST_BITS:
@@ -135,32 +135,34 @@ def _run_in_one_block(likelihood: Likelihood, state: _State, schedule: Schedule)
     _ascend_in_one_block(state, schedule, table, a.flat, a.n, a.m, symmetric, a.coupled)
 
 
-def ascend(
-    estimator: Likelihood | Callable[[Array], Array],
-    start: Array,
-    schedule: Schedule = Schedule(),  # noqa: B008 (it is immutable)
-    free: Array | None = None,
-    record: bool = False,
-) -> Climb:
-    """Climb a `Likelihood`, or follow any function that estimates the gradient.
+@dataclass(frozen=True)
+class Ascent(Optimiser):
+    """The thesis's settings by default. A tolerance of 0 turns the stopping rule off."""
 
-    `free` is a (p,) mask of the parameters that may move. If `record`, the path is kept.
-    """
-    rate, max_steps, tolerance, check_every, lag = schedule
-    schedule = Schedule(float(rate), int(max_steps), float(tolerance), int(check_every), int(lag))
-    theta = np.array(start, dtype=float)
-    rates = np.where(np.ones(len(theta)) if free is None else free, schedule.rate, 0.0)
-    path = np.empty(((schedule.max_steps + 1) * record, len(theta)))
-    path[:1] = theta
-    state = _State(theta, rates, theta.copy(), np.zeros(3, dtype=np.int64), path)
+    rate: float = 0.5
+    tolerance: float = 1e-8
+    check_every: int = 50
+    lag: int = 13
 
-    if isinstance(estimator, Likelihood) and _fits_in_one_block(estimator):
-        _run_in_one_block(estimator, state, schedule)
-    else:
-        gradient = estimator.gradient if isinstance(estimator, Likelihood) else estimator
-        while _step(state, gradient(theta), schedule):
-            pass
-    n_steps, _, status = state.counters.tolist()
-    return Climb(
-        theta, _STATUS[status], n_steps, n_steps, 0, path[: n_steps + 1] if record else None
-    )
+    def start(self, theta: Array) -> list[Array]:
+        return [np.full(len(theta), float(self.rate)), theta.copy(), np.zeros(3, dtype=np.int64)]
+
+    def advance(self, objective: Objective, run: Run, n_steps: int) -> None:
+        (rates, earlier, counters), estimator = run.memory, objective.estimator
+        rates *= True if run.free is None else run.free
+        plain = estimator.likelihood if type(estimator) is Exact and not objective.prior else None
+        rule, end = (float(self.tolerance), int(self.check_every), int(self.lag)), run.n_steps
+        end += int(n_steps)
+        while run.status == STEP_LIMIT and (first := run.n_steps) < end:
+            schedule, counters[2] = _Schedule(first, min(first + STRETCH, end), *rule), _RUNNING
+            path = np.empty(((schedule.last - first) * (run.trail is not None), len(rates)))
+            state = _State(run.theta, rates, earlier, counters, path)
+            if plain and _fits_in_one_block(plain):
+                _run_in_one_block(plain, state, schedule)
+            else:
+                while _step(state, objective.gradient(run.theta), schedule):
+                    pass
+            run.n_steps = run.n_gradients = int(counters[0])
+            run.status = _STATUS[counters[2]]
+            if run.trail is not None:
+                run.trail.extend(path[: run.n_steps - first])

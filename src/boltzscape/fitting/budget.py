@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boltzscape.learning.run import Optimiser
 from boltzscape.limits import MAX_HESSIAN, n_enumerated
 from boltzscape.models.machine import Layout
 from boltzscape.patterns import Patterns
@@ -11,7 +12,7 @@ from boltzscape.patterns import Patterns
 N_FOLDS = 5
 
 
-class Effort(NamedTuple):
+class Budget(NamedTuple):
     """What a fit spends.
 
     Attributes:
@@ -21,6 +22,7 @@ class Effort(NamedTuple):
         max_steps: The step limit of one climb.
         rough_share: A climb in a fold ends when 100 steps gain less than this share of |L|.
         fine_share: The same for a climb on all rows.
+        optimiser: The one that the user asked for, in place of those that the sizes suggest.
     """
 
     n_folds: int
@@ -29,14 +31,15 @@ class Effort(NamedTuple):
     max_steps: int
     rough_share: float
     fine_share: float = 0.0
+    optimiser: Optimiser | None = None
 
 
 # By the most work that one gradient may take, in units of about a nanosecond.
 _TIERS = {
-    3e5: Effort(N_FOLDS, 2, 10, 6000, 5e-6),
-    2e6: Effort(3, 1, 6, 6000, 2e-5),
-    8e6: Effort(2, 1, 3, 5000, 1e-4),
-    np.inf: Effort(1, 1, 2, 4000, 3e-4),
+    3e5: Budget(N_FOLDS, 2, 10, 6000, 5e-6),
+    2e6: Budget(3, 1, 6, 6000, 2e-5),
+    8e6: Budget(2, 1, 3, 5000, 1e-4),
+    np.inf: Budget(1, 1, 2, 4000, 3e-4),
 }
 
 
@@ -51,11 +54,16 @@ def gradient_work(layout: Layout, patterns: Patterns) -> float:
     return float(model + closed + n_open * each)
 
 
-def afford(layout: Layout, patterns: Patterns, n_starts: int | None = None) -> Effort:
+def afford(
+    layout: Layout,
+    patterns: Patterns,
+    n_starts: int | None = None,
+    optimiser: Optimiser | None = None,
+) -> Budget:
     work = gradient_work(layout, patterns)
-    effort = next(effort for most, effort in _TIERS.items() if work <= most)
+    budget = next(budget for most, budget in _TIERS.items() if work <= most)
     if not layout.n_hidden and patterns.spins.all():  # Concave: there is one peak.
-        effort = effort._replace(n_fold_starts=1, n_starts=1)
+        budget = budget._replace(n_fold_starts=1, n_starts=1)
     if layout.n_parameters > MAX_HESSIAN:  # No error bars need the last digits, or any rival.
-        effort = effort._replace(n_starts=max(1, effort.n_starts // 2), fine_share=2e-5)
-    return effort if n_starts is None else effort._replace(n_starts=n_starts)
+        budget = budget._replace(n_starts=max(1, budget.n_starts // 2), fine_share=2e-5)
+    return budget._replace(n_starts=n_starts or budget.n_starts, optimiser=optimiser)

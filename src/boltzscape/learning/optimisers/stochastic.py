@@ -1,43 +1,27 @@
-"""Optimisers for noisy gradients. They climb, in place, on a list of arrays, whatever made them.
+"""Steps along noisy gradients, by the heavy ball's rule or by Adam's.
 
-memory = optimiser.start(parameters)
-for t in range(n_steps):
-    optimiser.step(parameters, estimate(parameters), memory, t, cosine(t, n_steps))
+A rule climbs, in place, on a list of arrays, whatever made them:
+
+    memory = rule.start(parameters)
+    for t in range(n_steps):
+        rule.step(parameters, estimate(parameters), memory, t, cosine(t, n_steps))
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import TypeAlias
 
 import numpy as np
 
 from boltzscape.aliases import Array
 from boltzscape.compiled import kernel
-from boltzscape.errors import InputError
+from boltzscape.errors import InputError, require_number
+from boltzscape.learning.centring import Centring
+from boltzscape.learning.objective import Objective
+from boltzscape.learning.run import DIVERGED, RUNAWAY, Optimiser, Run
 
-# No input to a unit has a use for this size, and float32 still has room to square it.
-_LARGEST = 1e6
-
-
-class DivergenceError(InputError):
-    """Training ran away. No model is returned."""
-
-
-def require_bounded(arrays: Sequence[Array], epoch: int) -> None:
-    """Raise `DivergenceError` if a value is huge or NaN. `epoch` counts from 0."""
-    if not all(np.abs(array).max(initial=0) < _LARGEST for array in arrays):
-        raise DivergenceError(
-            f"Training diverged in epoch {epoch + 1}: a parameter passed {_LARGEST:,.0f} or is not "
-            "a number. Lower the learning rate, and scale the data of Gaussian units to variance 1."
-        )
-
-
-def require_range(name: str, value: object, below: float = math.inf) -> None:
-    if not isinstance(value, Real) or not 0 <= float(value) < below:
-        bound = "finite" if below == math.inf else f"below {below:g}"
-        raise InputError(f"{name} must be a number, 0 or more and {bound}; got {value!r}.")
+_WATCHED = 4096  # The last parameters, which hold the fields, are checked after every step.
 
 
 @dataclass(frozen=True)
@@ -48,8 +32,8 @@ class Momentum:
     momentum: float = 0.9
 
     def __post_init__(self) -> None:
-        require_range("rate", self.rate)
-        require_range("momentum", self.momentum, below=1)
+        require_number("rate", self.rate)
+        require_number("momentum", self.momentum, below=1)
 
     def start(self, parameters: Sequence[Array]) -> list[Array]:
         """The optimiser's memory before its first step."""
@@ -86,10 +70,10 @@ class Adam:
     decay: float = 0.0
 
     def __post_init__(self) -> None:
-        require_range("rate", self.rate)
-        require_range("momentum", self.momentum, below=1)
-        require_range("smoothing", self.smoothing, below=1)
-        require_range("decay", self.decay)
+        require_number("rate", self.rate)
+        require_number("momentum", self.momentum, below=1)
+        require_number("smoothing", self.smoothing, below=1)
+        require_number("decay", self.decay)
 
     def start(self, parameters: Sequence[Array]) -> list[Array]:
         """The optimiser's memory before its first step."""
@@ -112,12 +96,57 @@ class Adam:
             _adam(*_flat(*arrays), np.array(numbers, arrays[0].dtype))
 
 
-Optimiser: TypeAlias = Momentum | Adam
+Rule: TypeAlias = Momentum | Adam
 
 
-def require_optimiser(value: object) -> None:
-    if not isinstance(value, Optimiser):
+def require_rule(value: object) -> None:
+    if not isinstance(value, Rule):
         raise InputError(f"optimiser must be Momentum(...) or Adam(...); got {value!r}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Stochastic(Optimiser):
+    """A rule's steps, with no stopping rule.
+
+    Attributes:
+        falling: Whether the rate falls to zero over the run, along a cosine.
+        centred: Whether to step in coordinates centred on the estimator's means.
+        offsets: (n_units,) to centre on in their place.
+    """
+
+    rule: Rule
+    falling: bool = True
+    centred: bool = True
+    offsets: Array | None = None
+
+    def start(self, theta: Array) -> list[Array]:
+        return self.rule.start([theta])
+
+    def advance(self, objective: Objective, run: Run, n_steps: int) -> None:
+        theta, estimator = run.theta, objective.estimator
+        for t in range(run.n_steps, run.n_steps + n_steps):
+            gradient, centring = objective.gradient(theta), None
+            if self.centred:
+                offsets = estimator.means(theta) if self.offsets is None else self.offsets
+                centring = Centring.of(estimator.layout, offsets, run.free)
+            if centring:
+                centring.shift_slope(gradient, -1)
+                centring.shift(theta, +1)
+            if run.free is not None:
+                gradient *= run.free
+            scale = cosine(t, run.max_steps) if self.falling else 1
+            self.rule.step([theta], [gradient], run.memory, t, scale)
+            if centring:
+                centring.shift(theta, -1)
+            run.n_gradients += 1
+            run.step_to(theta)
+            if not np.abs(theta[-_WATCHED:]).max() < RUNAWAY:
+                run.status = DIVERGED
+                return
+
+
+def adam(rate: float = 0.01) -> Stochastic:
+    return Stochastic(Adam(rate))
 
 
 def cosine(t: int, n_steps: int, warm_up: float = 0.02) -> float:

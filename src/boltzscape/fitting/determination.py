@@ -1,0 +1,110 @@
+"""Which parameters the data leaves undetermined, or bounded on one side only."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from boltzscape.aliases import Array
+from boltzscape.analysis.fisher import score_covariance, visible_distribution
+from boltzscape.exact.likelihood import Likelihood
+from boltzscape.fitting.budget import Budget
+from boltzscape.fitting.posterior import POLISH_SIZE, Posterior
+from boltzscape.fitting.uncertainty import Curvature, inverse_root
+from boltzscape.models.machine import Layout, Machine
+from boltzscape.patterns import Patterns, count_patterns, merged
+from boltzscape.sampling.samplers import sample
+
+UNDETERMINED = 10.0  # The data alone leaves such a ±1 weight a standard error above this.
+LISTED = 13  # Up to this many visible units, the Fisher information sums over every state.
+N_DRAWS = 4000
+WEAK, WEAKER, GROWTH = 1e-2, 1e-5, 0.5  # Between these penalties a runaway grows by 1.5 or more.
+
+
+def constant_units(spins: Array) -> Array:
+    """(n_visible,): the one value of each unit that never changes, and 0 for the rest."""
+    return (spins.max(axis=0) > 0).astype(np.int8) - (spins.min(axis=0) < 0)
+
+
+def unseen_pairs(data: Patterns, fields: bool = True) -> Array:
+    """(2, k): the pairs of varying units that never show one of their four combinations.
+
+    Without fields, only agreement and disagreement count.
+    """
+    n, size = data.spins.shape[1], 8192
+    seen = np.zeros((2 * n, 2 * n), dtype=bool)
+    for start in range(0, len(data.spins), size):
+        spins = data.spins[start : start + size]
+        states = np.hstack([spins > 0, spins < 0]).astype(np.float32)
+        seen |= states.T @ states > 0
+    table = seen.reshape(2, n, 2, n)
+    lacking = ~(table if fields else table | table[::-1, :, ::-1]).all(axis=(0, 2))
+    varies = (constant_units(data.spins) == 0) | (not fields)
+    return np.stack(
+        np.nonzero(np.triu(lacking & table.any(axis=(0, 2)), 1) & np.outer(varies, varies))
+    )
+
+
+def unbounded(layout: Layout, data: Patterns) -> Array:
+    """(p,): a mask of the parameters that the data's empty cells alone send to infinity."""
+    infinite = np.zeros((1 + layout.n_units,) * 2, dtype=bool)
+    infinite[0, 1 : 1 + layout.n_visible] = constant_units(data.spins) != 0
+    if "W" in layout.blocks:
+        infinite[tuple(1 + unseen_pairs(data, layout.has_fields))] = True
+    return infinite[tuple(layout.pairs)]
+
+
+def held_by_the_prior(posterior: Posterior, theta: Array, budget: Budget) -> Array:
+    """(n_couplings,): a mask of the couplings that grow without bound as the prior is lifted."""
+    estimator, layout = posterior.estimator, posterior.estimator.layout
+    if not posterior.prior or not layout.n_couplings:
+        return np.zeros(layout.n_couplings, dtype=bool)
+    short, is_large = budget._replace(max_steps=300, optimiser=None), len(theta) > POLISH_SIZE
+    weak = Posterior.of(estimator, min(WEAK, posterior.prior.precisions.min()))
+    near = weak.climb(theta, short, rough=is_large).theta
+    weaker = Posterior.of(estimator, WEAKER / WEAK * min(WEAK, posterior.prior.precisions.min()))
+    far = weaker.climb(near, short, rough=is_large).theta
+    grows = np.abs(far) - np.abs(near) > GROWTH
+    return (grows | unbounded(layout, estimator.likelihood.patterns))[: layout.n_couplings]
+
+
+def _possible_rows(machine: Machine, data: Patterns, rng: np.random.Generator) -> Patterns:
+    """The rows that the model could have given, with the data's gaps and constant units.
+
+    Past a few units these are draws, joined by the data, which holds more of the rare events.
+    """
+    constant = constant_units(data.spins)
+    if machine.n_visible <= LISTED and data.spins.all():
+        spins, shares = visible_distribution(machine)
+        return Patterns(np.where(constant, constant, spins), shares)
+    drawn = sample(machine, N_DRAWS + 4 * len(machine.parameters), seed=rng)
+    drawn = np.where(constant, constant, drawn) * np.abs(data.picked(len(drawn), rng))
+    return merged([data, count_patterns(drawn)])
+
+
+def undetermined(
+    posterior: Posterior,
+    curvature: Curvature,
+    reported: Callable[[Array], Array],
+    rng: np.random.Generator,
+) -> Array:
+    """A mask over `reported(θ)`, judged by the Fisher information, without the prior.
+
+    The Hessian will not do: where the prior holds θ on a curved ridge, it looks definite.
+    """
+    likelihood, n, theta = (
+        posterior.estimator.likelihood,
+        posterior.estimator.n_rows,
+        curvature.theta,
+    )
+    layout, data = likelihood.layout, likelihood.patterns
+    if not layout.n_hidden and data.spins.all() and not constant_units(data.spins).any():
+        information = curvature.matrix - (posterior.prior.curvature if posterior.prior else 0)
+    else:
+        machine = layout.machine(theta)
+        rows = _possible_rows(machine, data, rng)
+        mean = Likelihood(layout, rows).data_sums(theta)[1]
+        information = n * score_covariance(machine, rows, mean)
+    root = inverse_root(information, max(1e-6, 1e-15 * np.abs(curvature.matrix).sum()))
+    assert root is not None  # A covariance, plus more than its rounding error.
+    errors = np.linalg.norm(reported(root), axis=1)
+    return errors > UNDETERMINED * np.where(np.arange(len(errors)) < len(theta), 1, 4)

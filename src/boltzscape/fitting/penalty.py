@@ -1,0 +1,67 @@
+"""Choosing the prior's strength on held-out rows."""
+
+import math
+from collections.abc import Callable
+from typing import TypeAlias
+
+from boltzscape.fitting.folds import Folds, Validated
+
+Penalty: TypeAlias = float | None  # None is chosen on held-out rows.
+
+EVIDENCE = 4  # Couplings must gain this many ties, which chance does in a few data sets of 100.
+CRUSHING = 1e4  # A penalty of this much for each row leaves no coupling above about 10⁻⁴.
+
+
+def crushing_penalty(folds: Folds) -> float:
+    """A round number, which stands for an infinite one."""
+    return 10.0 ** math.ceil(math.log10(CRUSHING * folds.tally.sizes.sum()))
+
+
+def choose_penalty(
+    folds: Folds,
+    run: Callable[[float, Validated | None], Validated],
+    uncoupled: Validated,
+    ratio: float = 3.0,
+    outclimbs: Callable[[Validated, Validated], bool] = lambda new, old: False,
+) -> Validated:
+    """Multiply the penalty by `ratio`, or else divide it, for as long as the held-out score rises.
+
+    Of the penalties that tie with the best, the one nearest to the first is taken, if it clearly
+    beats having no couplings.
+
+    Args:
+        run: Fits the folds at a penalty, given the fits at a neighbouring one.
+        uncoupled: The fits at an infinite penalty.
+        outclimbs: A penalty may score better only because its climb went on from where its
+            neighbour's stopped. This says whether it did; the neighbour is then fitted again.
+    """
+    first = ratio ** math.floor(math.log(folds.tally.dependence.time, ratio))
+
+    def attempt(penalty: float, neighbour: Validated | None) -> Validated:
+        with folds.progress.stage(0.3):
+            return run(penalty, neighbour)
+
+    def is_spent(*fits: Validated) -> bool:
+        """Whether the couplings count for nothing, so that a stronger prior can change nothing."""
+        slack = folds.tie + folds.margin(*fits)
+        level = all(abs(each.total - uncoupled.total) < slack for each in fits)
+        return level or fits[0].penalty >= uncoupled.penalty
+
+    tried = {0: attempt(first, None)}
+    for direction in (1, -1):
+        k = 0
+        while True:
+            old = tried[k]
+            new = tried[k + direction] = attempt(first * ratio ** (k + direction), old)
+            needed = folds.tie * (direction < 0) - direction * folds.margin(new, old)
+            if new.total > old.total + needed and outclimbs(new, old):
+                old = tried[k] = attempt(old.penalty, new)
+            if not new.total > old.total + needed or (direction > 0 and is_spent(new, old)):
+                break
+            k += direction
+        best = max(tried.values(), key=lambda each: each.total)
+        if best.total > tried[0].total + folds.tie + folds.margin(best, tried[0]):
+            break
+    if not folds.beats(best, uncoupled, EVIDENCE):
+        return uncoupled
+    return next(each for each in tried.values() if each.total >= best.total - folds.tie)

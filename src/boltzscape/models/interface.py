@@ -1,0 +1,44 @@
+"""What every model answers, and how a user's model and rows become the engine's."""
+
+from typing import Any, Protocol, runtime_checkable
+
+from boltzscape.aliases import Array, Seed
+from boltzscape.errors import InputError
+from boltzscape.models.machine import Machine
+from boltzscape.patterns import as_spins
+
+
+@runtime_checkable
+class Model(Protocol):
+    """A distribution over rows of visible units."""
+
+    @property
+    def n_visible(self) -> int: ...
+
+    def log_partition(self) -> float:
+        """The exact log Z."""
+
+    def log_prob(self, rows: Any) -> Array:
+        """(n,): the exact log P(v) of each row."""
+
+    def sample(self, n: int, *, seed: Seed = None) -> Array:
+        """(n, n_visible) draws."""
+
+
+def as_machine(model: Any) -> Machine:
+    """The machine itself, or that of a `Fit` or of a result of `learn`."""
+    machine = getattr(model, "machine", model)
+    if not isinstance(machine, Machine):
+        raise InputError(f"This needs a Machine or a Fit; got {type(model).__name__}.")
+    return machine
+
+
+def spins_for(machine: Machine, rows: Any) -> Array:
+    """(n, n_visible) int8. A fitted machine finds its columns by name, and maps their values."""
+    return machine.columns.spins(rows) if machine.columns else as_spins(rows, machine.n_visible)
+
+
+def states_for(machine: Machine, states: Any) -> Array:
+    """(n, n_units) int8. Hidden units have no names, so with them the columns go by position."""
+    n = machine.layout.n_units
+    return as_spins(states, n) if machine.n_hidden else spins_for(machine, states)
