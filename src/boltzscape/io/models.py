@@ -67,7 +67,7 @@ def load_model(path: str | Path) -> Any:
     """The model in a file that `save_model` wrote, as a record of the kind that was saved."""
     header, arrays = _open(path)
     try:
-        return _decode_record(header["model"], arrays)
+        return _with_columns(_decode_record(header["model"], arrays), header["metadata"].get("fit"))
     except _UnknownError as error:
         raise InputError(
             f"{path} holds {error}, which this release does not know. Upgrade boltzscape."
@@ -79,6 +79,17 @@ def load_model(path: str | Path) -> Any:
 def load_metadata(path: str | Path) -> dict[str, Any]:
     """The metadata saved with a model; empty if there was none."""
     return _open(path)[0]["metadata"]
+
+
+def _with_columns(model: Any, fit: Any) -> Any:
+    """The file of a `Fit` keeps its machine's names and value mapping among the metadata."""
+    if not (isinstance(fit, dict) and {"names", "coding"} <= fit.keys()):
+        return model
+    from boltzscape.io.coding import Coding
+    from boltzscape.io.columns import NamedColumns
+
+    columns = NamedColumns(tuple(fit["names"]), Coding.from_json(fit["coding"]))
+    return dataclasses.replace(model, columns=columns)
 
 
 class _UnknownError(Exception):

@@ -16,7 +16,7 @@ from boltzscape.exact.likelihood import log_prob
 from boltzscape.exact.partition import log_partition
 from boltzscape.models.machine import Machine
 from boltzscape.models.two_layer import MAX_STATE_BITS, exact_draws, exact_log_partition, state_bits
-from boltzscape.models.units import BINARY, GAUSSIAN, Units, freeze_parameters, require_units
+from boltzscape.models.units import BINARY, GAUSSIAN, SPIN, Units, freeze_parameters, require_units
 from boltzscape.sampling.gibbs import Bipartite, gibbs
 
 
@@ -53,8 +53,10 @@ class Harmonium:
 
     def to_machine(self) -> Machine:
         """The same distribution over ±1 spins."""
-        if (self.visible, self.hidden) != (BINARY, BINARY):
-            raise InputError("Only a model whose units are all binary is a Machine.")
+        if self.visible == self.hidden == SPIN:
+            return Machine(self.weights, f=self.visible_bias, b=self.hidden_bias)
+        if not self.visible == self.hidden == BINARY:
+            raise InputError("Only a model whose units are all binary, or all spins, is a Machine.")
         J = self.weights.astype(float) / 4
         return Machine(
             J, f=self.visible_bias / 2 + J.sum(axis=1), b=self.hidden_bias / 2 + J.sum(axis=0)
@@ -103,7 +105,7 @@ class Harmonium:
 
     def log_prob(self, rows: ArrayLike) -> Array:
         """(n,): the exact log P(v) of each row; a log density if the visible units are Gaussian."""
-        if self.visible == self.hidden == BINARY:
+        if self.visible == self.hidden and self.visible in (BINARY, SPIN):
             values = GAUSSIAN.rows(rows, self.n_visible, missing=True)
             if not values.min() >= 0:  # The spins' engine sums out NaN, and reads ±1.
                 return log_prob(self.to_machine(), values)
