@@ -25,6 +25,7 @@ defaults:
   scales: [thesis]          # thesis: g/√(No·Nh); extensive: g·√((No+Nh)/(No·Nh)), its footnote's
   g: [1]
   teachers: 20
+  teacher_files: []         # Your own teachers, times g, in place of the five settings above g.
   # Data
   samplers: [metropolis]    # metropolis, gibbs, exact, population (the exact probabilities)
   n_samples: [1e5]
@@ -38,15 +39,21 @@ defaults:
   restarts: 1               # Draws of each start but the teacher.
   clamp_values: 0           # If not 0, first hold J₁₁ at this many values over ±max|J|, then release it.
   # Learning
-  optimisers: [ascent]      # ascent, newton, lbfgs
+  estimators: [exact]       # exact, monte_carlo; sampled: cd, pcd, tempering, annealing, mean_field
+  penalty: [0]              # λ subtracts ½λ‖couplings‖² from the summed log-likelihood.
+  optimisers: [ascent]      # For the exact estimator: ascent, newton, lbfgs, adam
   rate: 0.5
-  max_steps: 10000          # For ascent and lbfgs.
+  max_steps: 10000          # For all but newton.
   tolerance: 1e-8           # Ascent tests ‖θ(t) − θ(t − lag)‖² against this every check_every steps.
   check_every: 50
   lag: 13
   newton_steps: 300
   monte_carlo_samples: [0]  # Chain length for ascent's model averages; 0 is exact.
   monte_carlo_steps: 500
+  sweeps: [1]               # Gibbs steps for each gradient of cd, pcd and tempering: CD-k's k.
+  sampled_optimisers: [default]  # For sampled estimators: the one that suits each, ascent, or adam.
+  sampled_rate: 0           # Their rate and their number of steps; 0 is as suits each.
+  sampled_steps: 0
   recorded_teachers: 0      # Keep the learning paths of this many teachers.
   # What counts as a strict peak, and as the same one.
   peaks: {least_curvature: 1e-7, same_height: 1e-9, same_place: 1e-2}

@@ -9,6 +9,7 @@ defaults:
   max_steps: 200
   newton_steps: 20
   monte_carlo_steps: 20
+  sampled_steps: 200
 
 experiments:
   sampling_error: {n_samples: [100, 1000]}

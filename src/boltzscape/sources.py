@@ -41,7 +41,7 @@ def _source(module: str) -> str:
 def imports(module: str) -> frozenset[str]:
     """The package's modules that `module` imports directly."""
     if module == "boltzscape":  # It loads its public names on first use.
-        return frozenset(f"{module}.{home}" for home in import_module(module)._PUBLIC)
+        return frozenset(f"{module}.{home}" for home in import_module(module)._HOME.values())
     names = set(_IMPORT.findall(_source(module)))
     for origin, listed in _FROM.findall(_source(module)):
         for name in re.findall(r"(\w+)(?: as \w+)?", listed):

@@ -61,11 +61,17 @@ def empty(tmp_path):
 
 
 @pytest.fixture
-def copy(built, tmp_path):
-    """That build without Snakemake's records, beside a copy of the code that may be edited."""
+def checkout(tmp_path):
+    """An empty folder, beside a copy of the code that may be edited."""
     root = tmp_path / "checkout"
-    for name in ("src", "workflow", "config", "profiles", "envs"):
+    for name in ("src", "workflow", "config", "profiles", "envs", "docs"):
         shutil.copytree(ROOT / name, root / name)
     shutil.copy(ROOT / "Snakefile", root)
-    shutil.copytree(built.output, tmp_path / "build" / "smoke")
     return Project(tmp_path / "build", root)
+
+
+@pytest.fixture
+def copy(built, checkout):
+    """That, with the default target's results but without Snakemake's records."""
+    shutil.copytree(built.output, checkout.output)
+    return checkout

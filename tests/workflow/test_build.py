@@ -242,6 +242,15 @@ def test_an_experiment_of_ones_own(empty):
     assert "Synapses" not in page
 
 
+def test_a_changed_teacher_is_noticed(empty):
+    mine = "experiments={mine: {question: Why, teacher_files: J.txt, starts: []}}"
+    words = ["smoke/results/data/mine.parquet", "--config", mine]
+    (empty.folder / "J.txt").write_text("1\n2\n3\n")
+    empty.run(*words)
+    (empty.folder / "J.txt").write_text("1\n2\n4\n")
+    assert empty.pending(*words) == {"data/mine"}
+
+
 def test_the_users_files(empty):
     rows = bs.sample(bs.Machine.random(4, architecture="ising", seed=0), 400, seed=0)
     pd.DataFrame(np.where(rows > 0, 1, 2), columns=list("abcd")).to_csv(

@@ -52,8 +52,9 @@ def test_a_mark_takes_its_label_from_the_legend_that_explains_it():
     left.legend()
     right.plot([1], color="red")
     right.plot([1], color="blue")
+    right.axhline(0, color="red", linestyle=":")
     numbers = plotted(figure)
-    assert list(numbers.label) == ["one", "one", "one", ""]
+    assert list(numbers.label) == ["one", "one", "one", "", "", ""]
     assert set(numbers.y_label) == {"Error"}
 
 

@@ -147,7 +147,7 @@ use rule analysis as continued with:
     input:
         table("data/{part}"),
         table("fits/{part}"),
-        meeting("continued", "settings", "hessian", "teacher_size"),
+        meeting("continued", "settings", "hessian", "teacher_size", "no_penalty"),
     output:
         table_files("continued/{part}"),
     log:
@@ -178,7 +178,7 @@ use rule analysis as peaks with:
     input:
         table("data/{part}"),
         table("fits/{part}"),
-        meeting("peaks", "hessian", "one_student"),
+        meeting("peaks", "hessian", "one_student", "no_penalty"),
     output:
         table_files("peaks/{part}"),
     log:

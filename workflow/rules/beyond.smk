@@ -19,6 +19,7 @@ use rule analysis as finished with:
     input:
         table("data/{part}"),
         table("fits/{part}"),
+        meeting("finished", "no_penalty"),
     output:
         table_files("finished/{part}"),
     log:

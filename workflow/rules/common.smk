@@ -231,6 +231,8 @@ def stage_recipe(runner, code, fitted, own=()):
         refuse(name, ["starts is empty, so there are no fits."] * (fitted and not settings["starts"]))
         keys = [*grid("axes").DATA_KEYS, *grid("axes").FIT_KEYS * fitted, *own]
         seen = {key: settings[key] for key in keys if key in settings}
+        if settings["teacher_files"]:
+            seen["teacher_digests"] = grid("teacher_files").teacher_digests(settings)
         return recipe(runner, code, name=name, settings=seen, seed=config["seed"])(wildcards)
 
     return text

@@ -99,8 +99,11 @@ for name in (name for name, settings in EXPERIMENTS.items() if settings["starts"
             caption=written_caption,
             recipe=drawing(
                 "grid.draw_standard:draw",
-                """The error and the Hessian's largest eigenvalue at each fit. Lines are medians
-                over {{ tables[0].replicate.nunique() }} teachers, and bands are quartiles.""",
+                """Medians and quartiles over {{ teachers }}
+                {{ "data sets from each teacher" if teacher_files else "teachers" }}. They leave
+                out the {{ (tables[0].status == "diverged").sum() }} of {{ tables[0]|length }} fits
+                that diverged, whose share the last panel shows. The eigenvalue is that of the
+                log-likelihood's Hessian.""",
             ),
         shell:
             COMMAND

@@ -40,7 +40,8 @@ properties:
       networks, architectures, fields, weights, scales, g, teachers, samplers, n_samples, burn_in,
       count_hidden, student_architectures, student_hidden, starts, noise, restarts, clamp_values,
       optimisers, rate, max_steps, tolerance, check_every, lag, newton_steps, monte_carlo_samples,
-      monte_carlo_steps, recorded_teachers, shards,
+      monte_carlo_steps, recorded_teachers, shards, teacher_files, estimators, penalty, sweeps,
+      sampled_optimisers, sampled_rate, sampled_steps,
     ]
   experiments:
     type: object
@@ -88,7 +89,14 @@ $defs:
       noise: {$ref: "#/$defs/positives", uniqueItems: true}
       restarts: {$ref: "#/$defs/count"}
       clamp_values: {$ref: "#/$defs/whole"}
-      optimisers: {$ref: "#/$defs/axis", items: {enum: [ascent, newton, lbfgs]}}
+      optimisers: {$ref: "#/$defs/axis", items: {type: string}}  # Learners are checked by their registries.
+      estimators: {$ref: "#/$defs/axis", items: {type: string}}
+      sampled_optimisers: {$ref: "#/$defs/axis", items: {type: string}}
+      sampled_rate: {type: number, minimum: 0}
+      sampled_steps: {$ref: "#/$defs/whole"}
+      sweeps: {$ref: "#/$defs/counts", uniqueItems: true}
+      penalty: {$ref: "#/$defs/axis", items: {type: number, minimum: 0}}
+      teacher_files: {type: array, uniqueItems: true, items: {type: string, minLength: 1}}
       rate: {$ref: "#/$defs/positive"}
       max_steps: {$ref: "#/$defs/count"}
       tolerance: {type: number, minimum: 0}

@@ -26,6 +26,10 @@ class _Look(NamedTuple):
     style: str  # A line's marker and dashes, such as "marker o, line --".
 
 
+Mark = tuple[str, Any, Numbers]  # Its kind, its artist and its numbers.
+Entry = tuple[_Look, str]  # A look, and the words that explain it.
+
+
 def _look(artist: Any) -> _Look:
     if isinstance(artist, Line2D):
         parts = {"marker": artist.get_marker(), "line": artist.get_linestyle()}
@@ -75,8 +79,8 @@ def _image(image: AxesImage) -> Numbers:
     )
 
 
-def _marks(ax: Axes) -> Iterator[tuple[str, Any, Numbers]]:
-    """Each mark's kind, its artist and its numbers. Contours and diagonals are only guides."""
+def _marks(ax: Axes) -> Iterator[Mark]:
+    """Contours and diagonals are only guides, and are left out."""
     for line in ax.lines:
         if not isinstance(line, AxLine):
             yield "points" if line.get_linestyle() == "None" else "line", line, _line(ax, line)
@@ -110,7 +114,7 @@ def _marks(ax: Axes) -> Iterator[tuple[str, Any, Numbers]]:
             yield "bar", patches[0], {"x": left, "x_end": right, "y": top}
 
 
-def _entries(legends: list[Any]) -> list[tuple[_Look, str]]:
+def _entries(legends: list[Any]) -> list[Entry]:
     return [
         (_look(handle), text.get_text())
         for legend in filter(None, legends)
@@ -118,17 +122,29 @@ def _entries(legends: list[Any]) -> list[tuple[_Look, str]]:
     ]
 
 
-def _label(artist: Any, near: list[tuple[_Look, str]], far: list[tuple[_Look, str]]) -> str:
-    """The mark's own label, or else the one that a reader would take from a legend."""
-    if (own := str(artist.get_label())) and not own.startswith("_"):
-        return own
-    look = _look(artist)
-    for entries in (near, far):
-        same = {text for other, text in entries if other == look}
-        coloured = {text for other, text in entries if other.colour == look.colour}
-        if same or coloured:
-            return (same or coloured).pop() if len(same or coloured) == 1 else ""
-    return ""
+def _own_label(artist: Any) -> str:
+    label = str(artist.get_label() or "")
+    return "" if label.startswith("_") else label
+
+
+def _labels(marks: list[Mark], near: list[Entry], far: list[Entry]) -> Iterator[str]:
+    """Each mark's own label, or else the one that a reader would take from a legend.
+
+    A band has that of the line that it follows. Colour alone says nothing about a line across the
+    whole panel.
+    """
+    near = [(_look(artist), own) for _, artist, _ in marks if (own := _own_label(artist))] + near
+    last: Entry = _Look("", ""), ""
+    for kind, artist, numbers in marks:
+        look, found = _look(artist), {_own_label(artist)} - {""}
+        if kind == "band" and not found and look.colour == last[0].colour:
+            found = {last[1]}
+        for entries in (near, far):
+            found = found or {text for other, text in entries if other == look}
+            if len(numbers) > 1:
+                found = found or {text for other, text in entries if other.colour == look.colour}
+        last = look, found.pop() if len(found) == 1 else ""
+        yield last[1]
 
 
 def _axis_label(ax: Axes, name: str) -> str:
@@ -148,13 +164,14 @@ def plotted(figure: Figure) -> pd.DataFrame:
     shared = [legend for legend in legends if not isinstance(legend.parent, Axes)]
     panels = [ax for ax in figure.axes if ax.get_label() != "<colorbar>"]
     for panel, ax in enumerate(panels, 1):
+        drawn = {id(artist): k for k, artist in enumerate(ax.get_children())}
         marks = [each for each in _marks(ax) if any(map(len, each[2].values()))]
-        labelled = [(_look(artist), _label(artist, [], [])) for _, artist, _ in marks]
-        near = [each for each in labelled if each[1]] + _entries([ax.get_legend(), *shared])
+        marks.sort(key=lambda mark: drawn[id(mark[1])])
+        labels = _labels(marks, _entries([ax.get_legend(), *shared]), _entries(legends))
         title = ax.get_title("left") or ax.get_title()
         where = [panel, title, _axis_label(ax, "x"), _axis_label(ax, "y")]
         for series, (mark, artist, numbers) in enumerate(marks, 1):
-            what = [series, mark, _label(artist, near, _entries(legends)), *_look(artist)]
+            what = [series, mark, next(labels), *_look(artist)]
             columns = {name: np.asarray(values, dtype=float) for name, values in numbers.items()}
             frames.append(pd.DataFrame(dict(zip(NAMES, where + what, strict=True)) | columns))
     return pd.concat(frames, ignore_index=True)

@@ -38,9 +38,13 @@ def _exact(start: Machine, data: Patterns, rng: np.random.Generator) -> Recipe:
 
 
 def _monte_carlo(
-    start: Machine, data: Patterns, rng: np.random.Generator, n_samples: int = 10_000
+    start: Machine,
+    data: Patterns,
+    rng: np.random.Generator,
+    n_samples: int = 10_000,
+    burn_in: int | None = None,
 ) -> Recipe:
-    estimator = MonteCarlo(Likelihood(start.layout, data), n_samples, rng)
+    estimator = MonteCarlo(Likelihood(start.layout, data), n_samples, rng, burn_in)
     return Recipe(estimator, Ascent(tolerance=0), 10_000)
 
 

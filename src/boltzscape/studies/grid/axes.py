@@ -2,23 +2,18 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import product
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from boltzscape.models.machine import Layout
+from boltzscape.studies.grid.teacher_files import teacher_from
 
 POPULATION = "population"  # The sampler that gives exact probabilities; its n_samples is 0.
+FILE = "file"  # The weights and the scale of a teacher that is not drawn.
 
 # The settings that are lists of values to combine.
-DATA_AXES = [
-    "networks",
-    "architectures",
-    "fields",
-    "weights",
-    "scales",
-    "g",
-    "samplers",
-    "n_samples",
-]
+DRAWN_AXES = ["networks", "architectures", "fields", "weights", "scales"]  # Files replace these.
+DATA_AXES = [*DRAWN_AXES, "g", "samplers", "n_samples"]
 FIT_AXES = [
     "student_architectures",
     "student_hidden",
@@ -26,13 +21,17 @@ FIT_AXES = [
     "noise",
     "optimisers",
     "monte_carlo_samples",
+    "estimators",
+    "sweeps",
+    "sampled_optimisers",
+    "penalty",
 ]
 # The settings that the data depend on, and those that the fits depend on besides.
-DATA_KEYS = [*DATA_AXES, "teachers", "burn_in", "count_hidden"]
+DATA_KEYS = [*DATA_AXES, "teacher_files", "teachers", "burn_in", "count_hidden"]
 FIT_KEYS = [
     *FIT_AXES,
     *["restarts", "clamp_values", "recorded_teachers", "monte_carlo_steps", "newton_steps"],
-    *["rate", "max_steps", "tolerance", "check_every", "lag"],
+    *["rate", "max_steps", "tolerance", "check_every", "lag", "sampled_rate", "sampled_steps"],
 ]
 
 
@@ -48,6 +47,7 @@ class Source(NamedTuple):
     scale: str
     g: float
     sampler: str
+    teacher_file: str = ""
 
     @property
     def layout(self) -> Layout:
@@ -56,7 +56,12 @@ class Source(NamedTuple):
     @property
     def teacher_key(self) -> tuple[Any, ...]:
         """What seeds the teacher. Without g, so that curves against g follow the same draws."""
-        return self[:6]
+        return self[:6] + self.data_key[9:]
+
+    @property
+    def data_key(self) -> tuple[Any, ...]:
+        """What seeds the data. A teacher's file counts by its name, wherever it lies."""
+        return self[:9] + ((Path(self.teacher_file).name,) if self.teacher_file else ())
 
 
 class Attempt(NamedTuple):
@@ -69,7 +74,10 @@ class Attempt(NamedTuple):
     restart: int
     clamp: int  # The index of the value at which J₁₁ is first held, or −1.
     optimiser: str
-    monte_carlo_samples: int  # 0 for exact averages.
+    monte_carlo_samples: int  # 0 unless the estimator is "monte_carlo".
+    estimator: str = "exact"
+    sweeps: int = 0  # The k of CD-k; 0 for an estimator that has none.
+    penalty: float = 0.0
 
     def layout(self, source: Source) -> Layout:
         return Layout.of(
@@ -80,33 +88,27 @@ class Attempt(NamedTuple):
     def start_key(self) -> tuple[Any, ...]:
         return self[:6]
 
+    @property
+    def chain_key(self) -> tuple[Any, ...]:
+        """What seeds the learner's own chains."""
+        return self[:8]
+
+
+def _teachers(settings: Mapping[str, Any]) -> Iterator[tuple[tuple[Any, ...], str]]:
+    """Each kind of teacher's coordinates from `n_visible` to `scale`, and its file if any."""
+    for file in settings["teacher_files"]:
+        found = teacher_from(file)
+        shape = found.n_visible, found.n_hidden, found.architecture, found.layout.has_fields
+        yield (*shape, FILE, FILE), file
+    if not settings["teacher_files"]:
+        for network, *rest in product(*(settings[axis] for axis in DRAWN_AXES)):
+            n_visible, n_hidden = map(int, network.split("x"))
+            yield (n_visible, 0 if rest[0] == "ising" else n_hidden, *rest), ""
+
 
 def sources(settings: Mapping[str, Any], replicates: range) -> Iterator[Source]:
-    axes = [axis for axis in DATA_AXES if axis != "n_samples"]
-    found = []
-    for replicate, network, *rest in product(replicates, *(settings[axis] for axis in axes)):
-        n_visible, n_hidden = map(int, network.split("x"))
-        found.append(Source(replicate, n_visible, 0 if rest[0] == "ising" else n_hidden, *rest))
-    return iter(dict.fromkeys(found))  # As Ising models, 4x2 and 4x3 are one network.
-
-
-def attempts(settings: Mapping[str, Any], source: Source) -> Iterator[Attempt]:
-    students = dict.fromkeys(
-        (architecture, 0 if architecture == "ising" else n_hidden)
-        for architecture in settings["student_architectures"] or [source.architecture]
-        for n_hidden in settings["student_hidden"] or [source.n_hidden]
-    )
-    starts = [
-        (start, noise, restart)
-        for start in settings["starts"]
-        for noise in (settings["noise"] if start in ("noisy", "scattered") else [0.0])
-        for restart in range(1 if start == "teacher" else settings["restarts"])
-    ]
-    methods = [
-        (optimiser, n_samples)
-        for optimiser in settings["optimisers"]
-        for n_samples in (settings["monte_carlo_samples"] if optimiser == "ascent" else [0])
-    ]
-    clamps = range(settings["clamp_values"]) or [-1]
-    for student, start, clamp, method in product(students, starts, clamps, methods):
-        yield Attempt._make((*student, *start, clamp, *method))
+    teachers = dict.fromkeys(_teachers(settings))  # As Ising models, 4x2 and 4x3 are one network.
+    for replicate, (kind, file), g, sampler in product(
+        replicates, teachers, settings["g"], settings["samplers"]
+    ):
+        yield Source._make((replicate, *kind, g, sampler, file))

@@ -1,7 +1,9 @@
-"""The standard figure of any experiment: error and curvature against the setting that varies."""
+"""The standard figure of any experiment: its fits' measures against the setting that varies."""
 
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 from pandas import DataFrame
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
@@ -17,21 +19,46 @@ _AXES = {
     "n_visible": "Visible units $N_o$",
     "student_hidden": "Fitted hidden units",
     "monte_carlo_samples": "Samples per step",
+    "penalty": r"Penalty $\lambda$",
     **{
         name: name.replace("_", " ").capitalize()
-        for name in ["architecture", "student_architecture", "fields"]
+        for name in ["teacher_file", "architecture", "student_architecture", "fields"]
     },
-    **{name: name.capitalize() for name in ["weights", "scale", "sampler", "start", "optimiser"]},
+    **{
+        name: name.capitalize()
+        for name in ["weights", "scale", "sampler", "start", "estimator", "optimiser"]
+    },
 }
-_SYMBOLS = {"noise": r"\sigma", "g": "g", "n_samples": "D", "n_hidden": "N_h", "n_visible": "N_o"}
+_SYMBOLS = {
+    **{"noise": r"\sigma", "g": "g", "n_samples": "D", "n_hidden": "N_h", "n_visible": "N_o"},
+    "penalty": r"\lambda",
+}
+_LOGARITHMIC = ("noise", "g", "n_samples", "monte_carlo_samples", "penalty")
+# A coordinate that one of these others fixes has nothing to add to it.
+_FOLLOWS = {
+    "student_hidden": ["n_hidden", "teacher_file"],
+    "student_architecture": ["architecture", "teacher_file"],
+    "optimiser": ["estimator"],
+    "monte_carlo_samples": ["estimator"],
+    **{name: ["teacher_file"] for name in ("n_hidden", "n_visible", "architecture", "fields")},
+}
+_LEAST = 1e-12  # A smaller error or divergence is rounding, and is drawn here.
+
+
+def _named(table: DataFrame) -> DataFrame:
+    """With estimators such as cd-10, and file names that cannot be taken for formulas."""
+    sweeps = ("-" + table.sweeps.astype(str)).where(table.sweeps > 0, "")
+    files = table.teacher_file.str.replace("$", r"\$")
+    return table.assign(estimator=table.estimator + sweeps, teacher_file=files)
 
 
 def _varying(fits: DataFrame) -> list[str]:
     """The coordinates that vary, with the horizontal axis first."""
-    copies = {"student_hidden": "n_hidden", "student_architecture": "architecture"}
-    names = [name for name in _AXES if fits[name].nunique() > 1]
     names = [
-        name for name in names if not (name in copies and fits[name].equals(fits[copies[name]]))
+        name
+        for name in _AXES
+        if all(fits.groupby(other)[name].nunique().max() > 1 for other in _FOLLOWS.get(name, []))
+        and fits[name].nunique() > 1
     ]
     # In these, 0 stands for "does not apply", and one other value makes no axis.
     spurious = [
@@ -54,54 +81,68 @@ def _labelled(table: DataFrame, names: list[str]) -> DataFrame:
     return table.assign(label=[label(row) for row in table[names].itertuples(index=False)] or "")
 
 
+def _lines(ax: Axes, table: DataFrame, x: str, y: str, labels: list[str], share: bool) -> None:
+    """Medians and quartiles, or the mean of a share. Each label has one look in every panel."""
+    if table[y].isna().all():
+        ax.text(0.5, 0.5, "Every fit diverged", ha="center", transform=ax.transAxes)
+        return
+    sns.lineplot(
+        table,
+        x=x,
+        y=y,
+        hue="label",
+        hue_order=labels,
+        style="label",
+        style_order=labels,
+        palette=PALETTE[: len(labels)] if len(labels) <= len(PALETTE) else "viridis",
+        markers=True,
+        mew=0,
+        estimator="mean" if share else "median",
+        errorbar=None if share else ("pi", 50),
+        err_style="band" if is_numeric_dtype(table[x]) and table[x].nunique() > 1 else "bars",
+        legend=share and len(labels) > 1,
+        ax=ax,
+    )
+
+
 def draw(fits: DataFrame, spectra: DataFrame) -> Figure:
-    figure, axes = panels(1, 2, sharex=True, height=3.4)
+    """`spectra` has the Hessians of `fits`, in the same order."""
+    largest = spectra.largest[spectra.point == "fit"].to_numpy()
+    fits = _named(fits).assign(largest=largest, diverged=100.0 * (fits.status == "diverged"))
     x, *others = _varying(fits)
-    error, error_label = "rms_error", ERROR
-    if fits.rms_error.isna().any():  # Students and teachers differ in shape.
-        fits = fits.assign(gain=fits.log_likelihood - fits.teacher_log_likelihood)
-        error, error_label = "gain", "Log-likelihood above the teacher's (nats)"
     numeric = is_numeric_dtype(fits[x]) and not is_bool_dtype(fits[x])
-    for ax, table, y in [
-        (axes[0], fits, error),
-        (axes[1], spectra[spectra.point == "fit"], "largest"),
-    ]:
-        table = _labelled(table if numeric else table.astype({x: str}), others)
-        n_lines = table.label.nunique()
-        look = {
-            "palette": PALETTE[:n_lines] if n_lines <= len(PALETTE) else "viridis",
-            "markers": True,
-            "mew": 0,
-        }
-        spread = {
-            "estimator": "median",
-            "errorbar": ("pi", 50),
-            "err_style": "band" if table[x].nunique() > 1 else "bars",
-        }
-        sns.lineplot(
-            table,
-            x=x,
-            y=y,
-            hue="label",
-            style="label",
-            ax=ax,
-            legend=bool(others) and y == error,
-            **look,
-            **spread,
-        )
-        ax.set_xlabel(_AXES[x])
-    if x in ("noise", "g", "n_samples", "monte_carlo_samples") and fits[x].max() > 0:
+    fits = _labelled(fits if numeric else fits.astype({x: str}), others)
+    measures = {
+        "rms_error": ERROR,
+        "kl": "KL divergence from the teacher (nats)",
+        "largest": "Largest eigenvalue at the fit",
+        "diverged": "Fits that diverged (%)",
+    }
+    if fits.rms_error.isna().any():  # Students and teachers differ in shape.
+        del measures["rms_error"]
+    fits[["rms_error", "kl"]] = fits[["rms_error", "kl"]].clip(lower=_LEAST)
+    fits.loc[fits.diverged > 0, ["rms_error", "kl", "largest"]] = float("nan")
+
+    shape, height = ((2, 2), 5.4) if len(measures) == 4 else ((1, 3), 3)
+    figure, grid = panels(*shape, sharex=True, height=height, squeeze=False)
+    axes = dict(zip(measures, grid.flat, strict=True))
+    for y, ax in reversed(axes.items()):  # The shares have every x, so they fix the order.
+        _lines(ax, fits, x, y, list(fits.label.unique()), share=y == "diverged")
+        ax.set(xlabel=_AXES[x], ylabel=measures[y])
+        if y in ("rms_error", "kl") and fits[y].notna().any():
+            ax.set_yscale("log")
+    shares = axes["diverged"]
+    if x in _LOGARITHMIC and fits[x].max() > 0:
         least = {} if fits[x].min() else {"linthresh": fits[x][fits[x] > 0].min()}
-        axes[0].set_xscale("symlog" if least else "log", **least)
-    axes[0].set(ylabel=error_label, yscale="log" if error == "rms_error" else "linear")
-    symlog(axes[1], "y", 1e-4, every=1)
-    axes[1].set_ylabel("Largest eigenvalue at the fit")
-    if legend := axes[0].get_legend():
+        shares.set_xscale("symlog" if least else "log", **least)
+    elif numeric:
+        shares.xaxis.set_major_locator(MaxNLocator(integer=True))
+    symlog(axes["largest"], "y", 1e-4, every=1)
+    shares.set_ylim(-4, 104)
+    if legend := shares.get_legend():
         legend.remove()
-        figure.legend(
-            *axes[0].get_legend_handles_labels(),
-            loc="outside lower center",
-            ncols=max(1, 6 // len(others)),
-        )
-    letter(axes)
+        handles, labels = shares.get_legend_handles_labels()
+        columns = max(1, 100 // (8 + max(map(len, labels))))
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+    letter(grid)
     return figure

@@ -6,17 +6,23 @@ Each function yields messages about one experiment's settings, which start with 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from boltzscape.errors import TooLargeError
+import numpy as np
+
+from boltzscape.errors import InputError, TooLargeError
 from boltzscape.limits import MAX_HESSIAN, MAX_LISTED, require_enumerable, require_hessian_size
+from boltzscape.models.machine import Layout
+from boltzscape.patterns import count_patterns
 from boltzscape.studies.grid.axes import (
     DATA_AXES,
+    DRAWN_AXES,
     FIT_AXES,
     POPULATION,
     Attempt,
     Source,
-    attempts,
     sources,
 )
+from boltzscape.studies.grid.learners import EXACT, MONTE_CARLO, USUAL, attempts
+from boltzscape.studies.settings import suggestion
 
 Settings = Mapping[str, Any]
 
@@ -37,15 +43,61 @@ def impossibilities(settings: Settings) -> Iterator[str]:
         yield "shards must not be more than teachers."
     if settings["count_hidden"] and POPULATION in settings["samplers"]:
         yield f"count_hidden does not go with the {POPULATION} sampler."
-    if any(settings["monte_carlo_samples"]) and "ascent" not in settings["optimisers"]:
+    ascends = EXACT in settings["estimators"] and "ascent" in settings["optimisers"]
+    if any(settings["monte_carlo_samples"]) and not (
+        ascends or MONTE_CARLO in settings["estimators"]
+    ):
         yield "monte_carlo_samples applies only to the optimiser ascent."
     if len(settings["noise"]) > 1 and not starts & {"noisy", "scattered"}:
         yield "noise applies only to noisy and scattered starts."
-    for source, fits in _kinds(settings):
-        try:
+    if POPULATION in settings["samplers"] and any(settings["penalty"]):
+        yield f"penalty needs a finite number of rows, unlike the {POPULATION} sampler."
+    if POPULATION in settings["samplers"] and set(settings["estimators"]) - {EXACT, MONTE_CARLO}:
+        yield f"estimators that learn from rows do not go with the {POPULATION} sampler."
+    for axis in DRAWN_AXES:
+        if settings["teacher_files"] and len(settings[axis]) > 1:
+            yield f"{axis} does not apply with teacher_files, which bring their own."
+    if unknown := list(_unknown_learners(settings)):
+        yield from unknown
+        return
+    try:
+        for source, fits in _kinds(settings):
             yield from _impossible_shapes(settings, source, fits)
-        except TooLargeError as error:
-            yield f"networks: {error}"
+            yield from _unsuited_estimators(source, fits)
+    except TooLargeError as error:
+        yield f"{'teacher_files' if settings['teacher_files'] else 'networks'}: {error}"
+    except InputError as error:
+        yield str(error)
+
+
+def _unknown_learners(settings: Settings) -> Iterator[str]:
+    # The registries take a second to load, which the thesis's own experiments are spared.
+    if settings["estimators"] == [EXACT] and set(settings["optimisers"]) <= {"ascent", "newton"}:
+        return
+    from boltzscape.learning.estimators.methods import ESTIMATORS
+    from boltzscape.learning.optimisers.registry import OPTIMISERS
+
+    for key, known in [
+        ("estimators", [*ESTIMATORS]),
+        ("optimisers", [*OPTIMISERS]),
+        ("sampled_optimisers", [USUAL, *OPTIMISERS]),
+    ]:
+        for name in (name for name in settings[key] if name not in known):
+            yield f"{key}: {name} is not one of {', '.join(known)}.{suggestion(name, known)}"
+
+
+def _unsuited_estimators(source: Source, fits: list[Attempt]) -> Iterator[str]:
+    """Each estimator is asked itself, about a tiny student of the same architecture."""
+    for name, architecture in dict.fromkeys((f.estimator, f.student_architecture) for f in fits):
+        if name not in (EXACT, MONTE_CARLO):
+            from boltzscape.learning.estimators.methods import ESTIMATORS
+
+            layout = Layout.of(2, 1, architecture, source.fields)
+            student, rows = layout.machine(np.zeros(layout.n_parameters)), np.ones((1, 2), np.int8)
+            try:
+                ESTIMATORS[name](student, count_patterns(rows), np.random.default_rng(0))
+            except InputError as error:
+                yield f"estimators: {error}"
 
 
 def _impossible_shapes(settings: Settings, source: Source, fits: list[Attempt]) -> Iterator[str]:
@@ -77,6 +129,8 @@ def unmet(settings: Settings, analysis: str, needs: Sequence[str]) -> Iterator[s
         yield f"{analysis} is missing; that analysis needs settings of its own."
     if "finite_data" in needs and POPULATION in settings["samplers"]:
         yield f"samplers: {analysis} needs a finite number of rows."
+    if "no_penalty" in needs and any(settings["penalty"]):
+        yield f"penalty must be 0 for {analysis}, which looks for the likelihood's own maxima."
     for source, fits in _kinds(settings):
         teacher, students = source.layout, {fit.layout(source) for fit in fits}
         if "hessian" in needs and max(s.n_parameters for s in students or [teacher]) > MAX_HESSIAN:
@@ -100,6 +154,8 @@ def misread(
     for axis in DATA_AXES + FIT_AXES:
         if len(settings[axis]) > 1 and axis not in shows:
             yield f"{axis} must have one value for {reader}, which would pool several."
+    if settings["teacher_files"] and "teacher_files" not in shows:
+        yield f"teacher_files must be empty for {reader}, which expects drawn teachers."
     if settings["clamp_values"] and "clamp_values" not in shows:
         yield f"clamp_values must be 0 for {reader}."
     for key, wanted in needs.items():

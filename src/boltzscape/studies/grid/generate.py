@@ -10,12 +10,14 @@ import pyarrow as pa
 
 from boltzscape.aliases import Array
 from boltzscape.analysis.fisher import visible_distribution
+from boltzscape.errors import InputError
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.io.tables import BYTES, FLAG, INTEGER, REAL, REALS, TEXT, read_rows, typed_table
 from boltzscape.models.machine import Layout, Machine
 from boltzscape.patterns import Patterns, merged
 from boltzscape.sampling.samplers import sampler
-from boltzscape.studies.grid.axes import POPULATION, Source, sources
+from boltzscape.studies.grid.axes import FILE, POPULATION, Source, sources
+from boltzscape.studies.grid.teacher_files import teacher_digests, teacher_from
 from boltzscape.studies.task import Row, Task
 
 _KINDS = {int: INTEGER, float: REAL, str: TEXT, bool: FLAG}
@@ -40,7 +42,10 @@ def weight_unit(layout: Layout) -> float:
 
 
 def draw_parameters(source: Source, layout: Layout, rng: np.random.Generator) -> Array:
-    """A parameter vector drawn like the source's teacher. Each family has unit variance."""
+    """A parameter vector drawn like the source's teacher. Each family has unit variance.
+
+    For a teacher from a file, it is normal, at the thesis's scale.
+    """
     p = layout.n_parameters
     families = {
         "normal": lambda: rng.normal(size=p),
@@ -48,8 +53,9 @@ def draw_parameters(source: Source, layout: Layout, rng: np.random.Generator) ->
         "binary": lambda: rng.choice([-1.0, 1.0], p),
         "heavy": lambda: rng.standard_t(3, p) / np.sqrt(3),
     }
+    family = "normal" if source.weights == FILE else source.weights
     extensive = np.sqrt(layout.n_units) if source.scale == "extensive" else 1
-    return source.g * extensive * layout.scales() * families[source.weights]()
+    return source.g * extensive * layout.scales() * families[family]()
 
 
 class DataSet:
@@ -66,6 +72,7 @@ class DataSet:
     def counted(self) -> Patterns:
         """The patterns as they were counted: over all units if the experiment keeps the hidden."""
         counts = self._row["counts"]
+        counts = counts.astype(np.int64) if self.n_samples else counts  # Or else probabilities.
         packed = np.frombuffer(self._row["patterns"], dtype=np.uint8).reshape(len(counts), -1)
         bits = np.unpackbits(packed, axis=1, count=self._row["n_counted"])
         return Patterns(2 * bits.view(np.int8) - 1, counts)
@@ -89,7 +96,7 @@ def _prefixes(task: Task, source: Source, teacher: Machine) -> Iterator[tuple[in
         yield 0, visible_distribution(teacher)
         return
     burn_in = task.settings["burn_in"] * max(1, round(source.n_hidden**0.5))
-    stream = sampler(teacher, source.sampler, task.rng("chain", *source), burn_in)
+    stream = sampler(teacher, source.sampler, task.rng("chain", *source.data_key), burn_in)
     n_counted = teacher.layout.n_units if task.settings["count_hidden"] else source.n_visible
     so_far: list[Patterns] = []
     drawn = 0
@@ -98,10 +105,19 @@ def _prefixes(task: Task, source: Source, teacher: Machine) -> Iterator[tuple[in
         yield size, so_far[0]
 
 
+def _teacher(task: Task, source: Source) -> Array:
+    if source.teacher_file:
+        return source.g * teacher_from(source.teacher_file).parameters
+    return draw_parameters(source, source.layout, task.rng("teacher", *source.teacher_key))
+
+
 def generate(task: Task, replicates: range) -> pa.Table:
+    digests = teacher_digests(task.settings)
+    if task.settings.get("teacher_digests", digests) != digests:
+        raise InputError("A teacher's file changed after this job was planned. Run it again.")
     rows = []
     for source in task.progress(list(sources(task.settings, replicates))):
-        theta = draw_parameters(source, source.layout, task.rng("teacher", *source.teacher_key))
+        theta = _teacher(task, source)
         for size, (spins, counts) in _prefixes(task, source, source.layout.machine(theta)):
             data = {
                 "n_samples": size,

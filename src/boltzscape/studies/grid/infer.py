@@ -8,18 +8,15 @@ import numpy as np
 import pyarrow as pa
 
 from boltzscape.aliases import Array
+from boltzscape.analysis.divergence import DivergenceFrom
 from boltzscape.analysis.matching import best_relabelling, relabelled, rms, rms_error
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.io.tables import INTEGER, REAL, REALS, TEXT, typed_table
-from boltzscape.learning.estimators.monte_carlo import MonteCarlo
-from boltzscape.learning.learn import climb
-from boltzscape.learning.loop import train
-from boltzscape.learning.objective import Objective
+from boltzscape.learning.learn import learn_from
 from boltzscape.learning.optimisers.ascent import Ascent
-from boltzscape.learning.optimisers.registry import optimiser_named
-from boltzscape.learning.run import Run
+from boltzscape.learning.run import RUNAWAY, Run
 from boltzscape.models.machine import Layout, Machine
-from boltzscape.studies.grid.axes import Attempt, attempts
+from boltzscape.studies.grid.axes import Attempt
 from boltzscape.studies.grid.generate import (
     DATA_COORDINATES,
     DataSet,
@@ -28,6 +25,7 @@ from boltzscape.studies.grid.generate import (
     record_columns,
     weight_unit,
 )
+from boltzscape.studies.grid.learners import EXACT, MONTE_CARLO, USUAL, attempts
 from boltzscape.studies.task import Row, Task
 
 FIT_COORDINATES = record_columns(Attempt)
@@ -46,6 +44,7 @@ COLUMNS = (
     | FIT_COORDINATES
     | {"status": TEXT, "n_steps": INTEGER, "n_gradients": INTEGER, "n_hessians": INTEGER}
     | {"log_likelihood": REAL, "teacher_log_likelihood": REAL, "gradient_norm": REAL}
+    | {"kl": REAL, "kl_error": REAL}
     | COMPARISON
     | {"guess_error": REAL, "clamp_value": REAL, "clamped_log_likelihood": REAL}
     | {"theta_fit": REALS, "path": REALS}  # Neither is matched to the teacher.
@@ -87,40 +86,67 @@ def _start(task: Task, data: DataSet, attempt: Attempt, layout: Layout) -> Array
     return noise + data.teacher.parameters if attempt.start == "noisy" else noise
 
 
-def _climb(
-    task: Task, data: DataSet, attempt: Attempt, likelihood: Likelihood, start: Array, free: Any
-) -> Run:
-    settings = task.settings
+def _learner(settings: Mapping[str, Any], attempt: Attempt) -> dict[str, Any]:
+    """The arguments of `learn_from` that an attempt's estimator and optimiser take."""
+    name = attempt.optimiser
     ascent = Ascent(*(settings[key] for key in ("rate", "tolerance", "check_every", "lag")))
-    record = data.source.replicate < settings["recorded_teachers"]
-    if not attempt.monte_carlo_samples:
-        name = attempt.optimiser
-        optimiser = ascent if name == "ascent" else optimiser_named(name)
-        max_steps = settings["newton_steps" if name == "newton" else "max_steps"]
-        return climb(likelihood, start, optimiser, max_steps, free, record)
-    rng = task.rng("averages", *data.source, data.n_samples, *attempt)
-    burn_in = settings["burn_in"] * max(1, round(attempt.student_hidden**0.5))
-    objective = Objective(MonteCarlo(likelihood, attempt.monte_carlo_samples, rng, burn_in))
-    ascent, max_steps = replace(ascent, tolerance=0), settings["monte_carlo_steps"]
-    return train(objective, start, ascent, max_steps, free=free, record=record)
+    if attempt.estimator == EXACT:
+        return {
+            "optimiser": ascent if name == "ascent" else name,
+            "rate": settings["rate"],
+            "max_steps": settings["newton_steps" if name == "newton" else "max_steps"],
+        }
+    if attempt.estimator == MONTE_CARLO:
+        return {
+            "optimiser": replace(ascent, tolerance=0),
+            "max_steps": settings["monte_carlo_steps"],
+            "n_samples": attempt.monte_carlo_samples,
+            "burn_in": settings["burn_in"] * max(1, round(attempt.student_hidden**0.5)),
+        }
+    return {
+        "optimiser": None if name == USUAL else name,
+        "rate": settings["sampled_rate"] or None,
+        "max_steps": settings["sampled_steps"] or None,
+    } | ({"sweeps": attempt.sweeps} if attempt.sweeps else {})
 
 
-def _fit(task: Task, data: DataSet, attempt: Attempt, likelihood: Likelihood) -> Row:
+def _climb(task: Task, data: DataSet, attempt: Attempt, start: Array, free: Any) -> Run:
+    return learn_from(
+        attempt.layout(data.source).machine(start),
+        data.patterns,
+        attempt.estimator,
+        penalty=attempt.penalty,
+        free=free,
+        record=data.source.replicate < task.settings["recorded_teachers"],
+        seed=task.rng("averages", *data.source.data_key, data.n_samples, *attempt.chain_key),
+        **_learner(task.settings, attempt),
+    )
+
+
+def _fit(
+    task: Task, data: DataSet, attempt: Attempt, likelihood: Likelihood, divergence: DivergenceFrom
+) -> Row:
     start = _start(task, data, attempt, likelihood.layout)
     row: Row = {"clamp_value": np.nan, "clamped_log_likelihood": np.nan}
     if attempt.clamp >= 0:
         values = np.linspace(-1, 1, task.settings["clamp_values"]) * np.abs(data.teacher.J).max()
         row["clamp_value"] = start[0] = values[attempt.clamp]
-        start = _climb(task, data, attempt, likelihood, start, np.arange(len(start)) > 0).theta
+        start = _climb(task, data, attempt, start, np.arange(len(start)) > 0).theta
         row["clamped_log_likelihood"] = likelihood.value(start)
-    result = _climb(task, data, attempt, likelihood, start, None)
-    value, gradient = likelihood.value_and_gradient(result.theta)
+    result = _climb(task, data, attempt, start, None)
+    # Sampled learners work in single precision, and a runaway may end on what is not a number.
+    theta = np.nan_to_num(result.theta.astype(float), nan=RUNAWAY).clip(-RUNAWAY, RUNAWAY)
+    student, (value, gradient) = (
+        likelihood.layout.machine(theta),
+        likelihood.value_and_gradient(theta),
+    )
+    row["kl"], row["kl_error"] = divergence.to(student)
     return (
         row
         | vars(result)
-        | compared(likelihood.layout.machine(result.theta), data.teacher)
+        | compared(student, data.teacher)
         | {"log_likelihood": value, "gradient_norm": np.linalg.norm(gradient)}
-        | {"theta_fit": result.theta, "path": np.ravel([] if result.path is None else result.path)}
+        | {"theta_fit": theta, "path": np.ravel([] if result.path is None else result.path)}
     )
 
 
@@ -137,11 +163,12 @@ def infer(task: Task) -> pa.Table:
             guess = draw_parameters(
                 data.source, own.layout, task.rng("guess", *data.source.teacher_key)
             )
+            divergence = DivergenceFrom(teacher, task.rng("divergence", *data.source.teacher_key))
             shared = data.coordinates | {
                 "teacher_log_likelihood": own.value(teacher.parameters),
                 "guess_error": rms_error(teacher.with_parameters(guess), teacher),
             }
         layout = attempt.layout(data.source)
         likelihood = own if layout == own.layout else data.likelihood(layout)
-        rows.append(shared | attempt._asdict() | _fit(task, data, attempt, likelihood))
+        rows.append(shared | attempt._asdict() | _fit(task, data, attempt, likelihood, divergence))
     return typed_table(rows, COLUMNS)

@@ -10,7 +10,8 @@ from typing import Any
 
 from boltzscape.limits import n_enumerated
 from boltzscape.models.machine import Layout
-from boltzscape.studies.grid.axes import Attempt, Source, attempts, sources
+from boltzscape.studies.grid.axes import Attempt, Source, sources
+from boltzscape.studies.grid.learners import EXACT, MONTE_CARLO, attempts
 
 Settings = Mapping[str, Any]
 BASE_MB, BASE_SECONDS, MARGIN = 500, 15, 3  # The base covers imports and compiling.
@@ -38,11 +39,15 @@ def _hessian_seconds(layout: Layout, n_patterns: int) -> float:
 
 def _fit_seconds(settings: Settings, attempt: Attempt, layout: Layout, n_patterns: int) -> float:
     step = _gradient_seconds(layout, n_patterns)
+    if attempt.estimator not in (EXACT, MONTE_CARLO):
+        steps = settings["sampled_steps"] or max(5000, max(settings["n_samples"]) // 50)
+        return steps * (5e-4 + 2e-6 * layout.n_parameters) * max(1, attempt.sweeps)
     if attempt.optimiser == "newton":
         return settings["newton_steps"] * _hessian_seconds(layout, n_patterns)
     if attempt.monte_carlo_samples:
         return settings["monte_carlo_steps"] * (10 * step + 1e-8 * attempt.monte_carlo_samples)
-    if attempt.optimiser == "ascent" and layout.n_visible <= 10 and "K" not in layout.blocks:
+    compiled = attempt.optimiser == "ascent" and not attempt.penalty
+    if compiled and layout.n_visible <= 10 and "K" not in layout.blocks:
         step = 5e-7 * (1 + layout.n_hidden)
     return settings["max_steps"] * step * (1 + (attempt.clamp >= 0))
 
@@ -80,4 +85,6 @@ def memory(settings: Settings, stage: str) -> int:
         table += n_patterns * (8 + source.n_visible / 8)
         table += (stage != "data") * n_fits * (2000 + 8 * p * (5 + spectra))
         working = max(working, 40 * p**2 + 6 * n_patterns * source.n_visible)
+        if stage == "fits" and set(settings["estimators"]) - {EXACT, MONTE_CARLO}:
+            working = max(working, 16 * max(settings["n_samples"]) * source.n_visible)  # Every row.
     return BASE_MB + math.ceil((3 * _teachers(settings) * table + working) / 1e6)
