@@ -29,6 +29,7 @@ properties:
         architecture: {$ref: "#/$defs/architecture"}
         fields: {type: boolean}
         method: {enum: [exact, cd, pcd, tempering]}
+        optimiser: {type: string}
         starts: {$ref: "#/$defs/count"}
         coding: {type: string, enum: [pm1, "01", "1"], description: YAML reads a bare 01 as 1.}
         rows: {enum: [auto, independent, series, grouped]}
