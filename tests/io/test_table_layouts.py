@@ -44,6 +44,13 @@ def test_counts_as_an_array_and_for_a_model():
         load_matching(counted("count"), list("abc"), {})
 
 
+def test_a_survey_is_not_taken_for_counts():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(0, 2, (40, 18))).add_prefix("q")
+    frame.insert(0, "person", rng.permutation(40) + 100)
+    assert read_samples(frame.assign(total=frame.iloc[:, 1:].sum(axis=1))).shape == (40, 18)
+
+
 def test_long_tables():
     votes = np.array([[1, 6, 1], [6, 6, 1], [1, NAN, 6], [1, 1, 1]])
     long = pd.DataFrame(votes, [10, 11, 12, 100], ["Al", "Bo", "Cy"]).stack().dropna()
@@ -82,6 +89,8 @@ def test_lists_of_items(saved):
 
 
 def test_tick_all_questions(saved):
+    lists = pd.DataFrame({"likes": [np.array(["tea", "jam"]), ["jam"], []]})
+    assert read_samples(lists, items="likes").to_numpy().tolist() == [[1, 1], [-1, 1], [-1, -1]]
     path = saved("Tea,Jam,Rice\nTea,,Rice\n,Jam,\n,,\nTea,Jam,Rice\n")
     frame = read_samples(path, yes="Tea,Jam,Rice", no="blank")
     assert (frame > 0).to_dict("list") == {

@@ -248,19 +248,16 @@ def _example(
         return {"items": table.option(units)}
     spread = Counter(value for j in strays for value in filled[j])
     scale = [value for value, count in spread.most_common() if 2 * count >= len(strays)]
+    totals = sum((table.tallies[j] for j in strays), Counter[Value]())
+    pair = sorted(scale or spread, key=totals.__getitem__, reverse=True)[:2]
     if numbers := sorted(v for v in scale or spread if not isinstance(v, str)):
-        is_count = numbers[0] == 0 and numbers[-1] != 255
-        is_pair = len(numbers) == 2 or (numbers[:2] in ([0, 1], [1, 2]) and numbers[2:3] > [6])
-        if not is_pair and not (len(numbers) == 3 and numbers[1] == 6):
+        has_gaps = len(numbers) <= numbers[-1] - numbers[0] and len(numbers) < 10
+        is_usual = 5 * sum(totals[v] for v in pair) > 4 * sum(totals[v] for v in spread)
+        if len(numbers) != 2 and not (has_gaps and is_usual):
             beyond = [j for j in strays if 2 * table.count(j, {*map(key, scale)}) < len(table)]
+            is_count = numbers[0] == 0 and numbers[-1] != 255
             middle = 0 if is_count else numbers[(len(numbers) - 1) // 2]
             is_scale = 1 < len(scale) <= 11 and beyond and len(beyond) < len(units) / 2
             return {"threshold": middle} | ({"exclude": table.option(beyond)} if is_scale else {})
-        return {
-            "yes": [1 if 1 in numbers else numbers[1]],
-            "no": [next(v for v in numbers if v != 1)],
-        }
-    words = sorted(
-        (scale or list(spread))[:2], key=lambda v: str(key(v)).startswith(("n", "dis", "f"))
-    )
-    return {"yes": words[:1], "no": words[1:] or ["blank"]}
+    pair.sort(key=lambda v: (v != 1, str(key(v)).startswith(("n", "dis", "f", "0"))))
+    return {"yes": pair[:1], "no": pair[1:] or ["blank"]}

@@ -32,6 +32,17 @@ class Coding:
         items: Any = {name: tuple(v) if isinstance(v, list) else v for name, v in known.items()}
         return cls(**items)
 
+    def is_sound(self) -> bool:
+        """Whether a coding from a file has the types that one from data has."""
+        sides = self.yes, self.no, self.missing
+        numbers = self.threshold, self.bin_width, self.n_columns
+        return (
+            all(type(side) is tuple and {*map(type, side)} <= {int, float, str} for side in sides)
+            and {*map(type, numbers)} <= {int, float, type(None)}
+            and not {*map(key, self.yes)} & {*map(key, self.no)}
+            and bool(self.yes or self.no or self.threshold is not None)
+        )
+
     def meanings(self) -> dict[Value, int]:
         """The spin of each value's key; a threshold covers the other numbers."""
         spins = dict.fromkeys(MISSING, 0)

@@ -65,7 +65,7 @@ class _Body:
         if len(self.units) > 1 and self.units[0] == 0 and is_counter:
             del self.units[0]
         self.has_labels = bool(columns[0]) and 0 not in self.units
-        self.labels = {(j, v) for j, c in enumerate(columns) if j not in self.units for v in c}
+        self.labels = {(j, v) for j in set(range(self.width)) - {*self.units} for v in columns[j]}
         self.is_ticked = all(len(set(columns[j])) == 1 for j in self.units) and len(self.units) > 1
         self.last_filled = max((j for j, column in enumerate(columns) if column), default=0)
         seen = {value for j in self.units for value in columns[j] if is_answer(value)}

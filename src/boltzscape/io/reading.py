@@ -1,7 +1,7 @@
 """From any source, a path or an object in memory, to a table of samples by units, and to spins."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence, Sized
+from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -166,6 +166,8 @@ def _table(source: Any, options: ReadOptions, widths: Collection[int], in_file: 
         rows = source.frame if isinstance(source, Table) else source
         rows = rows.to_numpy(object) if hasattr(rows, "iloc") else rows
         rows = rows.values() if isinstance(rows, Mapping) else rows
+        if not isinstance(rows, Iterable):
+            raise InputError("With `items`, the data must be a list of items for each sample.")
         return from_items(
             {i: [r] if np.isscalar(r) else r for i, r in enumerate(rows)}, options, False
         )
@@ -176,7 +178,10 @@ def _table(source: Any, options: ReadOptions, widths: Collection[int], in_file: 
                 "This is a cell array. For spike times, give `bin_width`.", bin_width=0.02
             )
         if len({len(v) if isinstance(v, Sized) else None for v in source.values()}) > 1:
-            sizes = listing(f"{show(str(name))} {np.size(v)}" for name, v in source.items())
+            sizes = listing(
+                f"{show(str(name))} {len(v) if isinstance(v, Sized) else 1}"
+                for name, v in source.items()
+            )
             raise InputError(
                 f"The arrays differ in length ({sizes}). For spike times, give `bin_width`."
             )

@@ -53,6 +53,15 @@ class Samples:
         lines.append(f"Missing cells: {f'{sum(self.missing):,} ({gaps})' if gaps else 'none'}.")
         return lines
 
+    def identifiers(self) -> "pd.DataFrame":
+        """For each row, its number in the source as the index, and its IDs, group and count."""
+        import pandas as pd
+
+        from boltzscape.io.selection import identifiers
+
+        others = pd.DataFrame(index=range(len(self.spins))) if self.others is None else self.others
+        return identifiers(others, [why for _, why in self.dropped])
+
     def frame(self) -> "pd.DataFrame":
         """±1, and NaN where missing: float64, or float32 past 2²⁶ cells."""
         import pandas as pd

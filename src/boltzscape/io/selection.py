@@ -23,7 +23,7 @@ _LABEL = re.compile(
     r"|time([ _(].{0,4})?|notes?|comments?|remarks?|total|sum)|.*[a-z](ID|Id)"
 )
 _COUNTS = re.compile(r"counts?|_?freq(uency|uencies)?|occurrences", re.IGNORECASE)
-_MAYBE_COUNTS = re.compile(r"n|n?obs|num(ber)?|size|total|sum|w|wt|weights?", re.IGNORECASE)
+_MAYBE_COUNTS = re.compile(r"n|n?obs|num(ber)?|size|w|wt|weights?", re.IGNORECASE)
 _MEMBER = re.compile(r"member|legislator|senator|icpsr|judge|item|question|unit|variable", re.I)
 
 
@@ -129,9 +129,13 @@ def _ask_if_counts(
         if not all(isinstance(v, int) and v >= 0 for v in tally) or max(map(int, tally)) < 2:
             continue
         others = [j for j in units if j != position]
-        is_unexplained = not is_label_name(name) and options.columns is None
+        # Under another name, so many rows must be unlikely to differ by chance.
+        is_free = name.casefold() in ("total", "sum") or not (
+            is_label_name(name) or options.columns
+        )
+        is_unlikely = len(table) ** 2 >= 3 * 2 ** len(others) and len(tally) > 2
         if _COUNTS.fullmatch(name) or (
-            (_MAYBE_COUNTS.fullmatch(name) or (is_unexplained and len(tally) > 2))
+            (_MAYBE_COUNTS.fullmatch(name) or (is_free and is_unlikely))
             and 2 <= len(others) <= 20
             and all(len(table.tallies[j]) <= 3 for j in others)
             and not table.frame.iloc[:5000, others].duplicated().any()
@@ -167,6 +171,20 @@ def _ask_if_long(table: Table, free: list[int]) -> None:
             )
 
 
+def identifiers(others: pd.DataFrame, reasons: Sequence[str]) -> pd.DataFrame:
+    """Of the columns that are no units, those that say which sample a row is."""
+    roles = ("the groups", "the counts", "the index", "the samples' labels")
+    once = others[~others.index.duplicated()]
+    kept = [
+        position
+        for position, ((name, column), why) in enumerate(zip(once.items(), reasons, strict=False))
+        if why in roles
+        or (why != "empty" and is_label_name(str(name)))
+        or (len(once) > 3 and column.is_unique)
+    ]
+    return others.iloc[:, kept]
+
+
 def match_units(
     table: Table, options: ReadOptions, names: Sequence[str], n_columns: int | None, by_name: bool
 ) -> tuple[Table, list[int], dict[int, str]]:
@@ -192,7 +210,12 @@ def match_units(
             raise InputError("Missing columns: two of the model's units differ only in case.")
         others = sorted(set(range(len(table.names))) - set(units) - set(dropped))
         _ask_if_counts(table, options, [j for j in others if _COUNTS.fullmatch(table.names[j])], [])
-        return table, units, dict.fromkeys(others, "not in the model") | dropped
+        return (
+            table,
+            units,
+            dict.fromkeys(others, "not in the model")
+            | {j: why for j, why in set_aside(table, options).items() if j not in units},
+        )
 
     units, dropped = choose_units(table, options)
     empty = [position for position, why in dropped.items() if why == "empty"]

@@ -75,7 +75,7 @@ def parallel(names: Iterable[str], options: ReadOptions) -> bool:
 
 def from_arrays(arrays: Mapping[Any, Any], options: ReadOptions, in_file: bool) -> Spikes:
     """Spikes from named arrays: parallel ones, or one for each unit."""
-    sizes = {n: np.size(a) for n, a in arrays.items()}
+    sizes = {n: len(a) if isinstance(a, list) else np.size(a) for n, a in arrays.items()}
     if list(arrays) == list(range(len(arrays))):
         return from_lists(arrays, options)
     if parallel(map(str, arrays), options) and options.unit_axis is None:

@@ -276,10 +276,8 @@ def _delimiter(lines: list[str], options: ReadOptions) -> str:
     if options.items == ("all",):
         return next((mark for mark in "\t;|," if mark in "".join(lines)), " ")
     lines = lines[len(lines) // 2 :]
-    bits = "[01?]{2,}" if options.threshold is not None else "[0-9?]{2,}"
-    if options.bin_width is None and 2 * sum(
-        bool(re.fullmatch(bits, line.strip(_PADDING))) for line in lines
-    ) > len(lines):
+    bits = "[01?]{2,}" if options.threshold is not None or options.bin_width else "[0-9?]{2,}"
+    if 2 * sum(bool(re.fullmatch(bits, line.strip(_PADDING))) for line in lines) > len(lines):
         return ""
     known = MISSING | options.named_values
 

@@ -45,6 +45,8 @@ def value_of(cell: object) -> Value:
         if not math.isfinite(number):
             return BLANK if math.isnan(number) else str(number)
         return int(number) if number.is_integer() else number
+    if isinstance(cell, list | tuple | set | np.ndarray):  # As a list of items is typed.
+        return ";".join(map(text_of, cell)) + ";"
     text = text_of(cell)
     digits = text.replace("−", "-")
     if not _NUMBER.fullmatch(digits):

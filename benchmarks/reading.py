@@ -1,0 +1,63 @@
+"""The CPU time and peak memory of `load_samples`, imports included, each in a new process.
+
+python benchmarks/reading.py FOLDER     # It writes 4 GB of inputs there on first use.
+"""
+
+import resource
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+IN_MEMORY = "in memory"
+CASES = ["small.csv", IN_MEMORY, "x.parquet", "i1.npy", "f8.npy"]
+CASES += ["01.csv", "pm.csv", "id.csv", "yn.csv", "grey.csv"]
+
+
+def write(folder: Path) -> None:
+    import pyarrow as pa
+    from pyarrow import csv, parquet
+
+    def save(name: str, columns: list, first: tuple[str, ...] = ()) -> None:
+        names = [*first, *(f"u{j}" for j in range(len(columns) - len(first)))]
+        csv.write_csv(
+            pa.table(columns, names), folder / name, csv.WriteOptions(quoting_style="none")
+        )
+
+    rng = np.random.default_rng(0)
+    bits = rng.integers(0, 2, (10**7, 20), np.int8)
+    columns = list(bits.T.copy())
+    np.save(folder / "i1.npy", bits)
+    np.save(folder / "f8.npy", bits.astype(float))
+    parquet.write_table(pa.table(columns, [f"u{j}" for j in range(20)]), folder / "x.parquet")
+    save("small.csv", [column[:14] for column in columns[:4]])
+    save("01.csv", columns)
+    save("pm.csv", [2 * column - 1 for column in columns])
+    save("id.csv", [np.arange(len(bits)), *columns], ("id",))
+    save("yn.csv", [pa.DictionaryArray.from_arrays(column, ["no", "yes"]) for column in columns])
+    save(
+        "grey.csv", list(rng.integers(0, 256, (784, 60_000)) * (rng.random((784, 60_000)) < 0.2))
+    )
+
+
+def read(folder: Path, case: str) -> None:
+    from boltzscape.io.options import ReadOptions
+    from boltzscape.io.samples import load_samples
+
+    source = np.load(folder / "i1.npy") if case == IN_MEMORY else folder / case
+    load_samples(source, ReadOptions(threshold=127 if case == "grey.csv" else None))
+    used = resource.getrusage(resource.RUSAGE_SELF)
+    print(f"{case:12}{used.ru_utime + used.ru_stime:6.1f} s{used.ru_maxrss // 1024:6} MB")
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    if sys.argv[2:] == ["write"]:
+        folder.mkdir(parents=True, exist_ok=True)
+        write(folder)
+    elif sys.argv[2:]:
+        read(folder, sys.argv[2])
+    else:
+        for step in ["write"] * (not (folder / CASES[-1]).exists()) + CASES:
+            subprocess.run([sys.executable, __file__, folder, step], check=True)
