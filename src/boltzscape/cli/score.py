@@ -30,6 +30,6 @@ def run(arguments: argparse.Namespace) -> int:
     options = shared.run_options(arguments) | shared.read_options(arguments)
     result = score(arguments.model, arguments.data, tolerance=arguments.tolerance, **options)
     if arguments.out:
-        write_csv(arguments.out, {"log_likelihood": result.values.tolist()}, arguments.overwrite)
+        write_csv(arguments.out, result.table(), arguments.overwrite)
     shared.show(result, arguments, str(arguments.out or ""))
     return 0

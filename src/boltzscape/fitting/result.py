@@ -208,6 +208,28 @@ def load_fit(path: str | Path) -> Fit:
             "coding": Coding.from_json(stored["coding"]),
             "agreement": Agreement.from_json(stored.get("agreement")),
         }
-        return Fit(load_model(path), **values)
-    except (KeyError, TypeError) as error:
+        return _checked(Fit(load_model(path), **values))
+    except InputError:
+        raise
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} is damaged: its fit is not valid ({error}).") from None
+
+
+def _checked(fit: Fit) -> Fit:
+    """Require the types and sizes that `fit` gives. `load_model` has checked names and coding."""
+    layout = fit.machine.layout
+    texts = [fit.verdict, fit.explanation, fit.method, *fit.reading, *fit.notes]
+    texts += [fit.dependence.kind, fit.normaliser.method]
+    numbers = [fit.log_likelihood, fit.penalty, fit.n_rows, fit.normaliser.standard_error]
+    numbers += [fit.dependence.n_blocks, fit.dependence.time, *(fit.held_out or ())]
+    checks = {
+        "standard_errors": fit.standard_errors.shape == (layout.n_parameters,),
+        "binary_errors": fit.binary_errors.shape == (with_fields(layout).n_parameters,),
+        "spectrum": fit.spectrum.ndim == 1 and len(fit.spectrum) <= layout.n_parameters,
+        "held_out": fit.held_out is None or len(fit.held_out) == 2,
+        "texts": all(isinstance(text, str) for text in texts),
+        "numbers": all(isinstance(number, int | float) for number in numbers),
+    }
+    if faults := [name for name, passed in checks.items() if not passed]:
+        raise ValueError(f"wrong {', '.join(faults)}")
+    return fit

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from boltzscape.models.interface import as_machine
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns, distinct_rows
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Score:
@@ -33,6 +36,7 @@ class Score:
             rows' dependence is not settled.
         values: (n,): log P(v) of each row, with missing cells summed out.
         dependence: What the standard error assumes of the rows; None if that is not settled.
+        identifiers: Each row's IDs, group and count, indexed by its number in the source.
     """
 
     mean: float
@@ -41,6 +45,13 @@ class Score:
     normaliser: Normaliser
     dependence: Dependence | None
     reading: tuple[str, ...]
+    identifiers: "pd.DataFrame"
+
+    def table(self) -> "pd.DataFrame":
+        """Each row of the source once: its `row` number, its identifiers and its value."""
+        taken = {"": "index", "row": "row (data)", "log_likelihood": "log_likelihood (data)"}
+        table = self.identifiers.rename(columns=taken).assign(log_likelihood=self.values)
+        return table[~table.index.duplicated()].rename_axis("row").reset_index()
 
     def summary(self) -> str:
         rows = (
@@ -122,4 +133,5 @@ def score(
         normaliser,
         blocks.dependence if blocks else None,
         tuple(samples.summary()),
+        samples.identifiers(),
     )

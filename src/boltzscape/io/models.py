@@ -88,8 +88,13 @@ def _with_columns(model: Any, fit: Any) -> Any:
     from boltzscape.io.coding import Coding
     from boltzscape.io.columns import NamedColumns
 
-    columns = NamedColumns(tuple(fit["names"]), Coding.from_json(fit["coding"]))
-    return dataclasses.replace(model, columns=columns)
+    names, coding = fit["names"], Coding.from_json(fit["coding"])
+    is_text = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
+    if not is_text or not len(names) == len(set(names)) == model.n_visible:
+        raise ValueError("it lacks a name of its own for each unit")
+    if not coding.is_sound():
+        raise ValueError("its value mapping is not valid")
+    return dataclasses.replace(model, columns=NamedColumns(tuple(names), coding))
 
 
 class _UnknownError(Exception):

@@ -182,7 +182,13 @@ def identifiers(others: pd.DataFrame, reasons: Sequence[str]) -> pd.DataFrame:
         or (why != "empty" and is_label_name(str(name)))
         or (len(once) > 3 and column.is_unique)
     ]
-    return others.iloc[:, kept]
+    shown = others.iloc[:, kept].copy()
+    for position, (_, column) in enumerate(shown.items()):
+        if (
+            column.dtype.kind == "f" and (column.abs() < 2**53).all() and not (column % 1).any()
+        ):  # The ID 7 was read as 7.0.
+            shown.isetitem(position, column.astype("Int64"))
+    return shown
 
 
 def match_units(
