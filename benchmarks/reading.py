@@ -36,9 +36,7 @@ def write(folder: Path) -> None:
     save("pm.csv", [2 * column - 1 for column in columns])
     save("id.csv", [np.arange(len(bits)), *columns], ("id",))
     save("yn.csv", [pa.DictionaryArray.from_arrays(column, ["no", "yes"]) for column in columns])
-    save(
-        "grey.csv", list(rng.integers(0, 256, (784, 60_000)) * (rng.random((784, 60_000)) < 0.2))
-    )
+    save("grey.csv", list(rng.integers(0, 256, (784, 60_000)) * (rng.random((784, 60_000)) < 0.2)))
 
 
 def read(folder: Path, case: str) -> None:
