@@ -191,3 +191,11 @@ def test_a_run_that_diverges_stops_and_says_so():
 def test_mistakes_are_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_persistent_chains_keep_the_shares_of_distant_gaussian_clusters():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(2000, 6)) + np.where(rng.random((2000, 1)) < 0.2, 3, -3)
+    start = start_harmonium(rows, 2, GAUSSIAN, seed=0)
+    model = train_harmonium(start, rows, Training(60, optimiser=Adam(0.05))).model
+    assert (model.sample(4000, seed=0).mean(axis=1) > 0).mean() == pytest.approx(0.2, abs=0.12)

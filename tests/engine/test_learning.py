@@ -3,10 +3,13 @@ import numpy as np
 import pytest
 
 import boltzscape as bs
+from boltzscape.learning.estimators.methods import ESTIMATORS
 from boltzscape.learning.loop import train
 from boltzscape.learning.objective import GradientEstimator, Objective
 from boltzscape.learning.optimisers.ascent import Ascent
 from boltzscape.learning.optimisers.newton import trust_step
+from boltzscape.learning.prior import Prior
+from boltzscape.patterns import count_patterns
 
 
 @pytest.mark.parametrize("fields", [False, True])
@@ -110,3 +113,31 @@ def test_monte_carlo_learning_hovers_about_the_peak():
     assert result.status == "step_limit"
     assert result.path[150:].std(axis=0).min() > 1e-3
     np.testing.assert_allclose(result.path[150:].mean(axis=0), peak.parameters, atol=0.03)
+
+
+@pytest.mark.parametrize("architecture", ["rbm", "srbm", "full", "ising"])
+@pytest.mark.parametrize("fields", [True, False])
+def test_the_prior_matches_its_naive_twin(architecture, fields):
+    machine, rng = bs.Machine.random(4, 3, 2, architecture, fields, 0), np.random.default_rng(0)
+    rows = np.where(rng.random((50, 4)) < [0.05, 0.3, 0.5, 0.9], 1, -1).astype(np.int8)
+    prior, theta = Prior.of(machine.layout, count_patterns(rows).means, 7), machine.parameters
+    value, slope = prior.value_and_gradient(theta)
+    assert value == pytest.approx(naive.log_prior(machine, rows, 7))
+    np.testing.assert_allclose(slope, naive.prior_slope(machine, rows, 7), atol=1e-10)
+    np.testing.assert_allclose(slope, -prior.curvature @ (theta - prior.mode), atol=1e-10)
+
+
+@pytest.mark.parametrize("method", ESTIMATORS)
+def test_every_estimator_climbs_the_same_objective_under_adam(method):
+    teacher = bs.Machine(np.full((5, 1), 0.5), f=np.full(5, -0.3), b=[0.2])
+    rows, start = bs.sample(teacher, 400, seed=0), teacher.with_parameters(np.full(11, 0.1))
+    found = bs.learn(start, rows, "adam", method=method, penalty=20, max_steps=300, rate=0.03)
+    best = bs.learn(start, rows, penalty=20).machine
+    loss = bs.log_prob(best, rows).mean() - bs.log_prob(found, rows).mean()
+    assert abs(loss) < (0.3 if method == "mean_field" else 0.02)
+
+
+def test_an_unknown_optimiser_or_method_is_an_error():
+    for mistake in ({"optimiser": "sgd"}, {"method": "magic"}):
+        with pytest.raises(bs.InputError, match="must be one of"):
+            bs.learn(bs.Machine.random(2, 1), [[1, 1]], **mistake)

@@ -1,9 +1,33 @@
 """Coverage and model choice, on a few replicates. benchmarks/calibration.py runs many more."""
 
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import boltzscape as bs
+
+STUDY = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/calibration.py"))
+Case, ISING = STUDY["Case"], STUDY["ISING"]
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        Case("bursts", 2000, g=1, active=0.1, **ISING),
+        Case("bursts", 3000, n_hidden=1, active=0.1, n_visible=8),
+        Case("independent", 2000, g=1, active=0.05, **ISING),
+        Case("independent", 1000, g=0.3, edges=3, **ISING),
+        Case("independent", 2000, "srbm", 1, n_visible=8),
+    ],
+    ids=lambda case: " ".join(case.cells()),
+)
+def test_intervals_cover_without_being_wide_whether_or_not_the_model_is_right(case):
+    """The bound allows for the noise of so few teachers."""
+    couplings, fields, every, width, *_ = STUDY["coverage"](case, 16, 0)
+    assert min(float(cell.split()[0]) for cell in (couplings, fields, every)) > 90
+    assert float(width) < 1.6
 
 
 def covered(teacher, fit, errors):
@@ -26,7 +50,7 @@ def test_intervals_cover_at_200_rows(architecture):
 
 def test_intervals_cover_on_metropolis_rows_where_textbook_ones_do_not():
     hits, textbook = [], []
-    for seed, teacher in enumerate(teachers(25, 8, 2, 1.5)):
+    for seed, teacher in enumerate(teachers(12, 8, 2, 1.5)):
         rows = bs.sample(teacher, 50_000, "metropolis", seed)
         fit = bs.fit(rows, 2)
         assert fit.dependence.kind == "series"

@@ -111,3 +111,15 @@ def test_trials_are_kept_whole_in_any_axis_order():
     assert (one.dependence.kind, one.dependence.n_blocks) == ("grouped", 30)
     np.testing.assert_array_equal(one.standard_errors, other.standard_errors)
     assert "stimulus" in one.summary()
+
+
+@pytest.mark.parametrize("sizes", [[300, 300], [67] * 8 + [64], [556] + [4] * 11])
+def test_too_few_groups_for_an_error_bar_are_a_question(sizes):
+    groups, settings = np.repeat(range(len(sizes)), sizes), {"architecture": "ising"}
+    with pytest.raises(bs.AmbiguousRowsError, match=f"There are {len(sizes)} groups"):
+        bs.fit(ROWS, groups=groups, **settings)
+    kinds = bs.fit(ROWS, groups=groups, dependence="independent", **settings)
+    clusters = bs.fit(ROWS, groups=groups, dependence="grouped", **settings)
+    assert np.isfinite(kinds.standard_errors).all()
+    assert np.isnan(clusters.standard_errors).all()
+    assert np.isnan(bs.score(kinds, ROWS, groups=groups).standard_error)

@@ -151,3 +151,12 @@ def test_a_longer_climb_is_not_taken_for_a_better_penalty(cost, expected):
 def test_any_optimiser_reaches_the_same_peak(optimiser):
     one, other = (bs.fit(ROWS, 1, penalty=3, optimiser=name) for name in ("auto", optimiser))
     np.testing.assert_allclose(one.machine.parameters, other.machine.parameters, atol=1e-3)
+
+
+def test_the_bar_only_moves_forward_and_is_spread_over_the_fit(monkeypatch):
+    shown, move = [], Progress._move
+    monkeypatch.setattr(Progress, "_move", lambda self, x: (shown.append(x), move(self, x)))
+    bs.fit(ROWS)
+    assert np.diff(shown).min() >= -1e-12
+    assert shown[-1] == pytest.approx(1)
+    assert 0.01 < np.median(shown) < 0.9

@@ -29,3 +29,12 @@ def test_nltcs_with_eight_hidden_units_has_several_peaks():
 def test_a_column_constant_in_training_leaves_the_mushrooms_score_finite():
     fit = bs.fit(DATA / "mushrooms.train.data", 1, n_starts=1)
     assert bs.score(fit, DATA / "mushrooms.test.data").values.min() > -100
+
+
+def test_the_rarest_symptom_of_the_adhd_controls_is_no_hub():
+    table = bs.read_samples(DATA / "ADHD.rda")
+    controls = table[table.group < 0].drop(columns="group")
+    fit = bs.fit(controls, architecture="ising", dependence="independent")
+    strengths = np.abs(fit.machine.W).sum(axis=1)
+    assert len(controls) == 209
+    assert strengths[controls.mean().argmin()] < np.median(strengths)

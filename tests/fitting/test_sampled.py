@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import boltzscape as bs
+from boltzscape.learning.scores import rough_log_masses
 
 ROWS = bs.sample(bs.Machine(np.full((6, 1), 0.6), f=np.full(6, -0.4), b=[0.3]), 500, seed=0)
 
@@ -45,3 +46,37 @@ def test_an_ising_chain_past_the_exact_limit():
     assert (fit.verdict, fit.normaliser.method) == ("unchecked", "ais")
     assert bs.rms_error(fit.machine, teacher) < 0.04
     assert fit.log_likelihood == pytest.approx(truth.mean(), abs=0.3)
+
+
+def prototypes(n, rng):
+    """Rows from four noisy prototypes of 60 units, and each one's true log-probability."""
+    centres, shares = np.random.default_rng(0).choice([-1, 1], (4, 60)), [0.42, 0.33, 0.21, 0.04]
+    rows = centres[rng.choice(4, n, p=shares)] * np.where(rng.random((n, 60)) < 0.05, -1, 1)
+    wrong = (rows[:, None] != centres).sum(axis=2)
+    logs = np.log(shares) + wrong * np.log(0.05) + (60 - wrong) * np.log(0.95)
+    return rows, np.logaddexp.reduce(logs, axis=1)
+
+
+@pytest.mark.parametrize(
+    ("method", "penalty"), [("pcd", "auto"), ("tempering", 1), ("cd", 1)], ids=str
+)
+def test_the_defaults_weigh_clusters_that_gibbs_sweeps_never_leave(method, penalty):
+    rng = np.random.default_rng(1)
+    (train, _), (test, truth) = prototypes(3000, rng), prototypes(2000, rng)
+    fit = bs.fit(train, 16, method=method, penalty=penalty)
+    assert bs.log_prob(fit, test).mean() > truth.mean() - 1.5
+    assert fit.held_out[0] == pytest.approx(truth.mean(), abs=1.5)
+
+
+def test_a_run_that_goes_wrong_returns_nothing_worse_than_independent_units():
+    rows = prototypes(300, np.random.default_rng(1))[0][:, :12]
+    found = bs.train_ising(rows, n_steps=50, n_chains=2, rate=30.0)
+    assert bs.log_prob(found.model, rows).mean() >= bs.fit(rows, 0).log_likelihood - 1e-3
+
+
+def test_rows_with_many_gaps_are_scored_closely_enough_to_steer_by():
+    machine, rng = bs.Machine.random(20, 0, 2.0, "ising", True, seed=0), np.random.default_rng(0)
+    spins = bs.sample(machine, 300, seed=0) * (rng.random((300, 20)) < 0.3)
+    exact = bs.log_prob(machine, np.where(spins, spins, np.nan)) + bs.log_partition(machine)
+    assert ((spins == 0).sum(axis=1) > 12).mean() > 0.5
+    assert abs((rough_log_masses(machine, spins, rng) - exact).mean()) < 0.1

@@ -64,7 +64,8 @@ def test_a_pair_that_never_fires_together():
     plain, fit = (bs.fit(table, architecture="ising", penalty=p) for p in (0, "auto"))
     assert plain.verdict == "diverging"
     assert "ant and cat" in plain.explanation
-    assert "ant with cat" in fit.summary()
+    assert (fit.verdict, np.isinf(fit.standard_errors[1])) == ("ridge", True)
+    assert "ant with cat" in fit.explanation
     assert bs.score(fit, named(ROWS)).values.min() > -30
 
 
@@ -75,6 +76,17 @@ def test_a_runaway_that_no_empty_pair_shows():
     assert fit.verdict == "diverging"
     assert all(name in fit.explanation for name in ("ant", "bee", "cat"))
     assert "fox" not in fit.explanation
+    held = bs.fit(named(rows), architecture="ising")
+    assert "Only the prior keeps 3 of the 15 couplings finite" in held.explanation
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_duplicate_columns_are_not_called_determined(model):
+    fit = bs.fit(named(ROWS).assign(fox=ROWS[:, 0]), **model)
+    assert fit.verdict == "ridge"
+    assert "determines every weight" not in fit.explanation
+    assert all(name in fit.explanation for name in ("ant", "fox"))
+    assert np.isinf(fit.standard_errors).any()
 
 
 def test_units_never_seen_together_leave_their_coupling_undetermined():

@@ -4,7 +4,10 @@ from boltzscape.sources import PACKAGE, imports
 
 LAYERS = [
     "version aliases errors sources interrupts compiled limits simd bits patterns style"
-    " exact sampling models",
+    " models.machine models.kinds models.units models.interface",
+    "exact",
+    "sampling",
+    "models",
     "learning",
     "analysis deep",
     "io",
@@ -16,6 +19,11 @@ RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer.split(
 SHARED = {"boltzscape.io.atomic", "boltzscape.io.archive"}  # Leaves.
 
 
+def rank(module):
+    name = module.removeprefix("boltzscape.")
+    return RANK.get(name, RANK[name.split(".")[0]])
+
+
 def edges():
     for path in PACKAGE.rglob("*.py"):
         module = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
@@ -24,7 +32,7 @@ def edges():
 
 
 def test_no_module_imports_a_later_layer():
-    assert not [(a, b) for a, b in edges() if RANK[a.split(".")[1]] < RANK[b.split(".")[1]]]
+    assert not [(a, b) for a, b in edges() if rank(a) < rank(b)]
 
 
 def test_figures_and_claims_compute_no_science():

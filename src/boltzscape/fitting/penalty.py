@@ -8,7 +8,7 @@ from boltzscape.fitting.folds import Folds, Validated
 
 Penalty: TypeAlias = float | None  # None is chosen on held-out rows.
 
-EVIDENCE = 4  # Couplings must gain this many ties, which chance does in a few data sets of 100.
+EVIDENCE = 8  # Couplings must gain this many ties, which chance does in about 1 data set of 100.
 CRUSHING = 1e4  # A penalty of this much for each row leaves no coupling above about 10⁻⁴.
 
 
@@ -26,8 +26,7 @@ def choose_penalty(
 ) -> Validated:
     """Multiply the penalty by `ratio`, or else divide it, for as long as the held-out score rises.
 
-    Of the penalties that tie with the best, the one nearest to the first is taken, if it clearly
-    beats having no couplings.
+    Of the penalties that tie with the best, the one nearest to the first is taken.
 
     Args:
         run: Fits the folds at a penalty, given the fits at a neighbouring one.
@@ -62,6 +61,4 @@ def choose_penalty(
         best = max(tried.values(), key=lambda each: each.total)
         if best.total > tried[0].total + folds.tie + folds.margin(best, tried[0]):
             break
-    if not folds.beats(best, uncoupled, EVIDENCE):
-        return uncoupled
     return next(each for each in tried.values() if each.total >= best.total - folds.tie)

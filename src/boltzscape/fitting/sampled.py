@@ -4,7 +4,7 @@ import numpy as np
 
 from boltzscape.errors import InputError
 from boltzscape.fitting.folds import Folds, Validated
-from boltzscape.fitting.penalty import Penalty, choose_penalty, crushing_penalty
+from boltzscape.fitting.penalty import EVIDENCE, Penalty, choose_penalty, crushing_penalty
 from boltzscape.fitting.validation import uncoupled
 from boltzscape.learning.estimators.methods import ESTIMATORS, Recipe
 from boltzscape.learning.loop import Watch
@@ -73,4 +73,6 @@ class Trainer:
 
         if penalty is not None:
             return run(penalty, None)
-        return choose_penalty(folds, run, uncoupled(folds, self.layout, 1), RATIO)
+        limit = uncoupled(folds, self.layout, 1)
+        best = choose_penalty(folds, run, limit, RATIO)
+        return best if folds.beats(best, limit, EVIDENCE) else limit

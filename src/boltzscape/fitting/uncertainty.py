@@ -82,7 +82,7 @@ class Sandwich(NamedTuple):
         spread = _score_spread(posterior, theta, root, tally)
         if not posterior.prior:
             return cls(theta, root, spread, max(1.0, spread.trace() / len(theta)))
-        prior = interruptible(np.linalg.multi_dot, [root.T, posterior.prior.curvature, root])
+        prior = interruptible(_projected, posterior.prior.curvature, root)
         tau = max(1.0, spread.trace() / max(1.0, len(theta) - prior.trace()))
         return cls(theta, root, spread + tau * prior, tau)
 
@@ -92,13 +92,17 @@ class Sandwich(NamedTuple):
         return np.maximum(sandwich, (rows**2).sum(axis=1))
 
 
+def _projected(matrix: Array, root: Array) -> Array:
+    return root.T @ matrix @ root
+
+
 def _score_spread(posterior: Posterior, theta: Array, root: Array, tally: Tally) -> Array:
     """Rᵀ·B·R."""
     likelihood, n = posterior.estimator.likelihood, posterior.estimator.n_rows
     layout, data = likelihood.layout, likelihood.patterns
     if tally.dependence.kind == "independent" and len(data.spins) * len(theta) ** 2 <= ROW_WORK:
         spread = score_covariance(layout.machine(theta), data, likelihood.data_sums(theta)[1])
-        return n * root.T @ spread @ root
+        return n * interruptible(_projected, spread, root)
     blocks = (Likelihood(layout, tally.block(k)) for k in range(len(tally.sizes)))
     means = np.array([block.data_sums(theta)[1] for block in blocks])
     scores = (means - np.average(means, axis=0, weights=tally.sizes)) * tally.sizes[:, None]
@@ -130,30 +134,43 @@ def _lenient(posterior: Posterior, sandwich: Sandwich) -> Posterior:
     return replace(posterior, prior=replace(posterior.prior, precisions=precisions))
 
 
-def standard_errors(
-    posterior: Posterior,
-    sandwich: Sandwich,
-    folds: Folds,
-    budget: Budget,
-    reported: Callable[[Array], Array],
-) -> Array:
-    """The errors of `reported(θ)`, which is linear in θ."""
-    theta = sandwich.theta
-    if posterior.prior:
-        posterior = _lenient(posterior, sandwich)
-        peak = posterior.climb(theta, budget, rough=len(theta) > POLISH_SIZE).theta
-        if (root := Curvature.at(posterior, peak).root) is None:
-            sandwich = sandwich._replace(theta=peak)
-        else:
-            sandwich = Sandwich.at(posterior, peak, root, folds.tally)
-    variances, layout = sandwich.variances(reported), posterior.estimator.layout
-    spreads = np.linalg.norm(sandwich.root[layout.span("J")], axis=1) * sandwich.inflation**0.5
-    if len(theta) <= POLISH_SIZE and spreads.max(initial=0) > UNCERTAIN:
-        turns = folds.progress.over()(range(N_REFITS))
-        moves = np.transpose([_refit(posterior, sandwich, folds, budget) for _ in turns], (1, 2, 0))
-        made, predicted = ((reported(each) ** 2).sum(axis=1) for each in moves)
-        variances *= np.maximum(1, made / np.maximum(predicted, 1e-300))
-    return np.sqrt(variances + reported(sandwich.theta - theta) ** 2)
+class Errors:
+    """The standard errors of `reported(θ)`, which is linear in θ, given the sandwich at θ."""
+
+    def __init__(
+        self,
+        posterior: Posterior,
+        sandwich: Sandwich,
+        folds: Folds,
+        budget: Budget,
+        reported: Callable[[Array], Array],
+    ) -> None:
+        theta = sandwich.theta
+        if posterior.prior:
+            posterior = _lenient(posterior, sandwich)
+            peak = posterior.climb(theta, budget, rough=len(theta) > POLISH_SIZE).theta
+            if (root := Curvature.at(posterior, peak).root) is None:
+                sandwich = sandwich._replace(theta=peak)
+            else:
+                sandwich = Sandwich.at(posterior, peak, root, folds.tally)
+        self._problem, self._reported = (posterior, sandwich, folds, budget), reported
+        self._variances, self._bias = sandwich.variances(reported), reported(sandwich.theta - theta)
+
+    def by_curvature(self) -> Array:
+        return np.sqrt(self._variances + self._bias**2)
+
+    def by_refits(self) -> Array:
+        """The same, widened where refits show that the curvature is not to be trusted."""
+        posterior, (theta, root, _, inflation), folds, _ = self._problem
+        spreads = np.linalg.norm(root[posterior.estimator.layout.span("J")], axis=1)
+        if len(theta) > POLISH_SIZE or spreads.max(initial=0) * inflation**0.5 < UNCERTAIN:
+            return self.by_curvature()
+        moves = [_refit(*self._problem) for _ in folds.progress.over()(range(N_REFITS))]
+        made, predicted = (
+            (self._reported(each) ** 2).sum(axis=1) for each in np.transpose(moves, (1, 2, 0))
+        )
+        stretch = np.maximum(1, made / np.maximum(predicted, 1e-300))
+        return np.sqrt(stretch * self._variances + self._bias**2)
 
 
 def _refit(

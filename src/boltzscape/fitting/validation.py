@@ -9,7 +9,7 @@ from boltzscape.aliases import Array
 from boltzscape.exact.likelihood import Likelihood
 from boltzscape.fitting.budget import Budget, afford
 from boltzscape.fitting.folds import Folds, Validated
-from boltzscape.fitting.penalty import Penalty, choose_penalty, crushing_penalty
+from boltzscape.fitting.penalty import EVIDENCE, Penalty, choose_penalty, crushing_penalty
 from boltzscape.fitting.posterior import Posterior
 from boltzscape.learning.estimators.exact import Exact
 from boltzscape.learning.run import Optimiser
@@ -89,7 +89,19 @@ class Validator:
         if penalty is not None or not layout.n_couplings:
             return run(1.0 if penalty is None else penalty, None)
         limit = uncoupled(self.folds, layout, len(self._kept))
-        return choose_penalty(self.folds, run, limit, outclimbs=self._outclimbs)
+        best = choose_penalty(self.folds, run, limit, outclimbs=self._outclimbs)
+        return best if self._shows_couplings(best, limit) else limit
+
+    def _shows_couplings(self, best: Validated, limit: Validated) -> bool:
+        """A lead that is not clear in the folds that the budget allows is judged in all of them."""
+        folds, layout = self.folds, self.layout
+        if folds.beats(best, limit, EVIDENCE):
+            return True
+        if len(self._kept) == len(folds.kept) or best.total < limit.total + folds.tie:
+            return False
+        every = Validator(folds, layout, self.budget._replace(n_folds=len(folds.kept)))
+        again = every.validate(best.penalty)
+        return folds.beats(again, uncoupled(folds, layout, len(folds.kept)), EVIDENCE)
 
     def _outclimbs(self, new: Validated, old: Validated) -> bool:
         posteriors = [Posterior.of(kept, old.penalty) for kept in self._kept]

@@ -16,8 +16,8 @@ from boltzscape.fitting.determination import (
 from boltzscape.fitting.folds import Folds
 from boltzscape.fitting.parameters import in_both_codings, listed, unit_names, with_fields
 from boltzscape.fitting.posterior import Peak, Posterior
-from boltzscape.fitting.rivals import Z95, find_rivals
-from boltzscape.fitting.uncertainty import Curvature, Sandwich, own_estimates, standard_errors
+from boltzscape.fitting.rivals import Z95, Rivals, find_rivals
+from boltzscape.fitting.uncertainty import Curvature, Errors, Sandwich, own_estimates
 from boltzscape.interrupts import interruptible
 from boltzscape.learning.estimators.exact import Exact
 from boltzscape.learning.optimisers.newton import SATURATED
@@ -111,21 +111,15 @@ class Judge:
                 if status == STEP_LIMIT
                 else self._saddle(curvature)
             )
-        with folds.progress.stage(0.3):
+        with folds.progress.stage(0.1):
             sandwich = Sandwich.at(posterior, theta, curvature.root, folds.tally)
-            errors = standard_errors(posterior, sandwich, folds, self.budget, self._reported)
-        distances = np.abs(curvature.step) / errors[: len(theta)]
+            errors = Errors(posterior, sandwich, folds, self.budget, self._reported)
+        distances = np.abs(curvature.step) / errors.by_curvature()[: len(theta)]
         if distances.max() > NEAR:
             return self._unconverged(distances)
-        with folds.progress.stage(0.5):
-            loose = undetermined(posterior, curvature, self._reported, folds.rng)
-            held = held_by_the_prior(posterior, theta, self.budget)
-        held &= ~loose[: len(held)]
-        estimates, noises = own_estimates(posterior, sandwich)
-        pushed = held & (estimates**2 > PUSHED**2 * noises)
-        errors[loose | self._with_their_fields(pushed)] = np.inf
-        sentences = [self._loose(loose[: len(theta)])] if loose[: len(theta)].any() else []
-        return self._summit(errors, sentences + ([self._held(held, pushed)] if held.any() else []))
+        return self._summit(
+            errors, sandwich, undetermined(posterior, curvature, self._reported, folds.rng)
+        )
 
     def _with_their_fields(self, couplings: Array) -> Array:
         """A mask over both codings: these couplings, and the fields of the units that they join."""
@@ -159,38 +153,55 @@ class Judge:
         )
         return Judgement.withheld(self.layout, "saddle", sentence)
 
-    def _summit(self, errors: Array, doubts: list[str]) -> Judgement:
-        """Tell a peak from several, and from a ridge, which `doubts` describe."""
-        peaks, p, folds = self.peaks, self.layout.n_parameters, self.folds
-        verdict, sentences = "ridge" if doubts else "peak", doubts
-        offsets, complete = find_rivals(
-            self.posterior, self.penalty, peaks, errors[:p], folds, self.budget
-        )
-        if offsets:
-            farthest = np.abs(self._reported(np.transpose(offsets))).max(axis=1)
-            outside = farthest[:p] > Z95 * errors[:p]
-            others = f"{len(offsets)} other peaks" if offsets[1:] else "another peak"
-            verdict, errors = "several peaks", errors + farthest / Z95
-            outcome = "The intervals are widened to span the peaks."
-            if not complete:
-                errors[np.isfinite(errors)] = np.nan
-                outcome = "More starts would find more peaks, so the error bars are withheld."
-            sentences.insert(
-                0,
-                f"Held-out rows cannot tell this peak from {others}, where {outside.sum():,} of "
-                f"the {p:,} weights differ by more than their error bars: those of "
-                f"{self._concerned(outside)}. {outcome}",
-            )
-        if not sentences:
-            reached = sum(peak.height > peaks[0].height - 0.1 for peak in peaks)
-            tally = f", which {reached} of {len(peaks)} starts reached" if peaks[1:] else ""
-            sentences.append(f"The fit is at a peak{tally}, and the data determines every weight.")
-            if len(peaks) == 1 and self.layout.n_hidden:
-                sentences.append("One start cannot show whether there are other peaks.")
+    def _summit(self, errors: Errors, sandwich: Sandwich, loose: Array) -> Judgement:
+        """Tell a peak from a ridge and from several peaks. `loose` marks what is undetermined."""
+        posterior, peaks, folds, p = self.posterior, self.peaks, self.folds, len(sandwich.theta)
+        first = np.where(loose, np.inf, errors.by_curvature())[:p]
+        with folds.progress.stage(0.4):
+            rivals = find_rivals(posterior, self.penalty, peaks, first, folds, self.budget)
+        farthest, sentences = np.zeros(len(loose)), []
+        if rivals.offsets:
+            farthest = np.abs(self._reported(np.transpose(rivals.offsets))).max(axis=1)
+            sentences.append(self._rivals(rivals, farthest[:p] > Z95 * first))
+        if loose[:p].any():
+            sentences.append(self._loose(loose[:p]))
+        if rivals.offsets and not rivals.complete:
+            return Judgement("several peaks", " ".join(sentences), np.where(loose, np.inf, np.nan))
+
+        with folds.progress.stage(0.3):
+            held = held_by_the_prior(posterior, sandwich.theta, self.budget)
+        held &= ~loose[: len(held)]
+        estimates, noises = own_estimates(posterior, sandwich)
+        pushed = held & (estimates**2 > PUSHED**2 * noises)
+        if held.any():
+            sentences.append(self._held(held, pushed))
+        verdict = "several peaks" if rivals.offsets else "ridge" if sentences else "peak"
+        sentences = sentences or [self._peak()]
         if not folds.tally.dependence.enough:
             sentences.append(folds.tally.dependence.shortfall())
             return Judgement.withheld(self.layout, verdict, " ".join(sentences))
-        return Judgement(verdict, " ".join(sentences), errors)
+        finite = errors.by_refits() + farthest / Z95
+        infinite = loose | self._with_their_fields(pushed)
+        return Judgement(verdict, " ".join(sentences), np.where(infinite, np.inf, finite))
+
+    def _peak(self) -> str:
+        peaks = self.peaks
+        reached = sum(peak.height > peaks[0].height - 0.1 for peak in peaks)
+        tally = f", which {reached} of {len(peaks)} starts reached" if peaks[1:] else ""
+        sentence = f"The fit is at a peak{tally}, and the data determines every weight."
+        alone = len(peaks) == 1 and self.layout.n_hidden > 0
+        return sentence + " One start cannot show whether there are other peaks." * alone
+
+    def _rivals(self, rivals: Rivals, outside: Array) -> str:
+        others = f"{len(rivals.offsets)} other peaks" if rivals.offsets[1:] else "another peak"
+        outcome = "The intervals are widened to span the peaks."
+        if not rivals.complete:
+            outcome = "More starts would find more peaks, so the error bars are withheld."
+        return (
+            f"Held-out rows cannot tell this peak from {others}, where {outside.sum():,} of the "
+            f"{len(outside):,} weights differ by more than their error bars: those of "
+            f"{self._concerned(outside)}. {outcome}"
+        )
 
     def _loose(self, loose: Array) -> str:
         constant = np.flatnonzero(constant_units(self.data.spins))

@@ -17,7 +17,7 @@ from boltzscape.sampling.mean_field import relax
 from boltzscape.sampling.mixture import MOST_STATES, log_sum
 
 QUICK_WORK = 2**30  # States times units: an exact log Z within about a tenth of a second.
-MOST_FREE, N_COMPLETIONS = 12, 16
+MOST_FREE, N_COMPLETIONS = 12, 32
 MOST_ROWS = 20_000
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from boltzscape.aliases import Array
+from boltzscape.interrupts import interruptible
 from boltzscape.learning.objective import Objective
 from boltzscape.learning.run import CONVERGED, DIVERGED, Optimiser, Run
 
@@ -48,7 +49,7 @@ def runs_away(theta: Array, hessian: Array, tolerance: float) -> bool:
     """
     if np.abs(theta).max(initial=0) < SATURATED:
         return False
-    curvatures, axes = np.linalg.eigh(hessian)
+    curvatures, axes = interruptible(np.linalg.eigh, hessian)
     outward = axes[:, curvatures > -100 * tolerance].T @ theta
     return bool(np.linalg.norm(outward) > SATURATED)
 
@@ -73,7 +74,7 @@ class Newton(Optimiser):
             if run.free is not None:
                 hessian = hessian[np.ix_(moving, moving)]
             full = _concave_step(slope, hessian) if len(moving) else slope
-            spectrum = np.linalg.eigh(hessian) if full is None else None
+            spectrum = interruptible(np.linalg.eigh, hessian) if full is None else None
             level = np.abs(slope).max(initial=0) < self.tolerance
             if level and (spectrum is None or spectrum[0][-1] <= FLAT):
                 away = not objective.prior and runs_away(theta[moving], hessian, self.tolerance)
@@ -84,7 +85,7 @@ class Newton(Optimiser):
                 if full is not None and np.linalg.norm(full) <= radius:
                     step = full
                 else:
-                    spectrum = spectrum or np.linalg.eigh(hessian)
+                    spectrum = spectrum or interruptible(np.linalg.eigh, hessian)
                     step = trust_step(slope, *spectrum, radius)
                 trial = theta.copy()
                 trial[moving] += step
