@@ -24,9 +24,10 @@ Case, ISING = STUDY["Case"], STUDY["ISING"]
     ids=lambda case: " ".join(case.cells()),
 )
 def test_intervals_cover_without_being_wide_whether_or_not_the_model_is_right(case):
-    """The bound allows for the noise of so few teachers."""
+    """So few teachers can show only a coverage that is two standard errors short of 92%."""
     couplings, fields, every, width, *_ = STUDY["coverage"](case, 16, 0)
-    assert min(float(cell.split()[0]) for cell in (couplings, fields, every)) > 90
+    for mean, error in (map(float, cell.split("±")) for cell in (couplings, fields, every)):
+        assert mean + 2 * error > 92
     assert float(width) < 1.6
 
 
