@@ -103,6 +103,8 @@ COVERAGE = [
     Case("independent", 300, g=1, active=0.1, **ISING),
     Case("independent", 3000, g=2, active=0.05),
     Case("independent", 1000, g=0.3, edges=3, **ISING),
+    Case("independent", 300, g=0.15, edges=3, **ISING),
+    Case("independent", 400, g=0.3, edges=3, active=0.1, **ISING),
     Case("bursts", 2000, g=1, active=0.1, **ISING),
     Case("bursts", 20_000, g=0, active=0.03, **ISING),
     Case("bursts", 5000, g=1, **ISING),
@@ -154,7 +156,7 @@ def coverage(case, count, seed):
         hits = misses <= 1.96 * errors
         shares.append([hits[part].mean() if part.any() else np.nan for part in parts])
         if known.any():
-            widths.append(np.median(errors[known]) / np.median(misses[known]) * 0.6745)
+            widths.append(errors[known].mean() / misses[known].mean() * np.sqrt(2 / np.pi))
     return [
         *(percent(column[~np.isnan(column)]) for column in np.transpose(shares)),
         f"{np.median(widths):.2f}",

@@ -54,8 +54,9 @@ def test_plain_step_is_the_textbook_rule():
 def test_centring_keeps_the_fixed_point_and_the_clamps():
     start = bs.Machine.random(4, 0, 1.0, "ising", True, seed=0)
     held = np.arange(10) % 4 == 0
-    rule = {"n_steps": 600, "rate": 0.1, "decay": 0.95, "clamped": held}
-    ends = [learn_two_phase(start, ROWS, "exact", centred=c, **rule).machine for c in (True, False)]
+    rule = {"n_steps": 600, "rate": 0.1, "decay": 1.0, "clamped": held}
+    rows = naive.states(4).repeat(np.arange(16) % 3 + 1, axis=0)
+    ends = [learn_two_phase(start, rows, "exact", centred=c, **rule).machine for c in (True, False)]
     assert ends[0].parameters == pytest.approx(ends[1].parameters, abs=1e-4)
     assert (ends[0].parameters[held] == start.parameters[held]).all()
 

@@ -43,3 +43,10 @@ def test_the_same_misfit_is_noise_in_few_rows_and_a_miss_in_many():
     assert means.missed
     assert means.size == pytest.approx(0.03, abs=0.003)
     assert means.ratio == pytest.approx(0.06 * 50_000**0.5, rel=0.1)
+
+
+def test_one_missed_correlation_of_five_standard_errors_is_seen():
+    W = np.zeros((5, 5))
+    W[0, 1] = W[1, 0] = np.arctanh(0.35)
+    fit = bs.fit(bs.sample(bs.Machine(np.empty((5, 0)), W), 300, seed=0), 0)
+    assert fit.agreement.misfits[1].missed

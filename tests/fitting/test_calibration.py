@@ -31,6 +31,11 @@ def test_intervals_cover_without_being_wide_whether_or_not_the_model_is_right(ca
     assert float(width) < 1.6
 
 
+def test_the_weak_edges_of_a_sparse_network_are_covered():
+    couplings = STUDY["coverage"](Case("independent", 300, g=0.15, edges=3, **ISING), 50, 0)[0]
+    assert float(couplings.split()[0]) > 88  # Two standard errors short of 92%.
+
+
 def covered(teacher, fit, errors):
     misses = np.abs(bs.match(teacher, fit.machine).parameters - fit.machine.parameters)
     return (misses <= 1.96 * errors)[np.isfinite(errors)]

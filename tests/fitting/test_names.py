@@ -76,3 +76,15 @@ def test_the_names_outlive_saving_pickling_and_matching(tmp_path):
         bs.match(fit, fit),
     ):
         np.testing.assert_allclose(bs.log_prob(model, turned), naive.log_prob(fit.machine, ROWS))
+
+
+def test_a_rows_meaning_does_not_depend_on_the_rows_beside_it():
+    flipped = bs.fit(ROWS > 0, 1, penalty=1, n_starts=1, yes=False, no=True)
+    assert bs.log_prob(flipped, ROWS > 0).mean() == pytest.approx(flipped.log_likelihood)
+    assert bs.score(flipped, ROWS > 0).mean == pytest.approx(flipped.log_likelihood)
+    scale = bs.fit(table(5, 2), 1, penalty=1, n_starts=1, threshold=3)
+    twos = bs.fit(table(2, 1), 1, penalty=1, n_starts=1, yes=2, no=1)
+    for fit, rows in [(scale, [[1, 1, 0, 1, 0]]), (twos, [[1, 1, -1, 1, np.nan]])]:
+        with pytest.raises(bs.InputError, match="unnamed"):
+            bs.log_prob(fit, rows)
+        assert np.isfinite(bs.log_prob(fit.machine.unnamed(), rows))

@@ -35,6 +35,11 @@ def test_nor_by_sampled_gradients(architecture, method):
     assert not couplings(bs.fit(rows, 2, architecture, method=method)).any()
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_very_rare_independent_units_get_no_hidden_unit(seed):
+    assert not bs.fit(np.random.default_rng(seed).random((200, 10)) < 0.005).n_hidden
+
+
 @pytest.mark.parametrize("penalty", [1, 30])
 def test_a_given_penalty_leaves_the_means_alone(penalty):
     rows = np.random.default_rng(1).random((2000, 10)) < 0.03
@@ -48,7 +53,8 @@ def test_third_order_and_classic_trainers_share_that_prior():
     start = bs.Machine.random(6, 0, 0.0, "ising", fields=True)
     learned = bs.learn(start, rows, penalty=300).machine
     triples = bs.learn_third_order(bs.ThirdOrder.extending(start), rows, penalty=300).model
-    for machine in (learned, triples.pairwise):
+    classic = bs.learn_two_phase(start, rows, "exact", decay=0.985).machine
+    for machine in (learned, triples.pairwise, classic):
         assert abs(machine.parameters[:15].mean()) < 0.01
 
 

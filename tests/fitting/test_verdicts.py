@@ -86,7 +86,8 @@ def test_duplicate_columns_are_not_called_determined(model):
     assert fit.verdict == "ridge"
     assert "determines every weight" not in fit.explanation
     assert all(name in fit.explanation for name in ("ant", "fox"))
-    assert np.isinf(fit.standard_errors).any()
+    errors = fit.weights().query("unit == 'ant' and partner != ''").standard_error
+    assert np.isinf(errors).all()
 
 
 def test_units_never_seen_together_leave_their_coupling_undetermined():

@@ -1,8 +1,8 @@
 """Whether a model reproduces its data, to within sampling noise.
 
-Three families of events are counted in the data and in the model: a unit is +1, a pair is, and K
-units are. `fit` makes +1 each unit's rarer state. Missing cells are first drawn from the model
-under the rest of their row, which changes nothing if the model is right.
+Three families of events are counted in the data and in the model: a unit is in its rarer state, a
+pair is, and K units are active. A pair's count is judged given the data's means. Missing cells are
+first drawn from the model under the rest of their row, which changes nothing if the model is right.
 """
 
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boltzscape.aliases import Array
-from boltzscape.fitting.checks import Checks, Statistics, completed
+from boltzscape.fitting.checks import Checks, Statistics, completed, paired_units
 from boltzscape.fitting.dependence import Tally
 from boltzscape.fitting.parameters import listed
 from boltzscape.models.machine import Machine
@@ -79,11 +79,11 @@ class Agreement(NamedTuple):
         )
 
 
-def _inflation(blocks: list[Patterns], shares: Array) -> Array:
+def _inflation(blocks: list[Patterns], shares: Array, active_state: Array) -> Array:
     """How many rows are worth one independent row, for each event."""
     sizes = np.array([block.counts.sum() for block in blocks], float)
     spread = sum(
-        size**2 * (Statistics.of(x).shares() - shares) ** 2
+        size**2 * (Statistics.of(x, active_state).shares() - shares) ** 2
         for size, x in zip(sizes, blocks, strict=True)
     )
     independent = (sizes.sum() - sizes @ sizes / sizes.sum()) * shares * (1 - shares)
@@ -92,7 +92,10 @@ def _inflation(blocks: list[Patterns], shares: Array) -> Array:
     return np.maximum(ratios, max(1.0, np.average(ratios, weights=independent + 1e-12)))
 
 
-def agreement(machine: Machine, tally: Tally, rng: np.random.Generator) -> Agreement:
+def agreement(
+    machine: Machine, tally: Tally, active_state: Array, rng: np.random.Generator
+) -> Agreement:
+    """For spins whose rarer state is +1, and whose (n,) `active_state` is the user's yes."""
     from scipy.special import ndtri
 
     n, n_rows = machine.n_visible, float(tally.sizes.sum())
@@ -101,9 +104,11 @@ def agreement(machine: Machine, tally: Tally, rng: np.random.Generator) -> Agree
     else:
         blocks = [completed(machine, tally.block(k), rng) for k in range(len(tally.sizes))]
     data = merged(blocks) if blocks[1:] else blocks[0]
-    checks = Checks.of(machine, data, rng)
+    checks = Checks.of(machine, data, rng, active_state)
     seen, expected = checks.data.shares(), checks.model.shares()
-    inflation = _inflation(blocks, seen) if blocks[1:] else 1.0
+    pairs = slice(n, -n - 1)
+    expected[pairs] = checks.model._replace(means=checks.data.means).shares()[pairs]
+    inflation = _inflation(blocks, seen, active_state) if blocks[1:] else 1.0
     worth = 1 / (inflation / n_rows + (1 / checks.n_draws if checks.n_draws else 0))
 
     def stabilised(shares: Array) -> Array:
@@ -114,6 +119,10 @@ def agreement(machine: Machine, tally: Tally, rng: np.random.Generator) -> Agree
         np.abs(stabilised(seen) - stabilised(expected)),
         -ndtri(FALSE_ALARMS / 2 / len(seen)),
     )
+    # With the means given, a pair's count is hypergeometric, and varies less than a binomial one.
+    p = checks.data.means[paired_units(n)]
+    one, other = np.minimum(p, 0.5)[np.stack(np.triu_indices(len(p), 1))]
+    deviates[pairs] *= np.sqrt((1 - one * other) / ((1 - one) * (1 - other)))
     possible = (seen + expected) * n_rows > 1
     misfits = []
     for family, events in zip(FAMILIES, np.split(np.arange(len(seen)), [n, -n - 1]), strict=True):

@@ -38,14 +38,14 @@ class Statistics(NamedTuple):
     active: Array  # (n + 1,): the share of rows with each number of active units
 
     @classmethod
-    def of(cls, rows: Patterns) -> "Statistics":
+    def of(cls, rows: Patterns, active_state: Array | int = 1) -> "Statistics":
         (spins, counts), total = rows, rows.counts.sum()
         means = np.einsum("d,di->i", counts, spins, dtype=float) / total
         paired = paired_units(len(means))
         mu, products = means[paired], product_sums(spins[:, paired], counts)[1:, 1:] / total
         spreads = np.sqrt(np.where(np.abs(mu) < 1 - 1e-12, 1 - mu**2, np.nan))
         pearson = (products - np.outer(mu, mu)) / np.outer(spreads, spreads)
-        active = np.bincount((spins > 0).sum(axis=1), counts, 1 + len(means)) / total
+        active = np.bincount((spins == active_state).sum(axis=1), counts, 1 + len(means)) / total
         return cls((1 + means) / 2, pearson[np.triu_indices(len(mu), 1)], active)
 
     def shares(self) -> Array:
@@ -69,14 +69,20 @@ class Checks(NamedTuple):
     doubt: str | None = None  # Why annealed draws may not stand for the model.
 
     @classmethod
-    def of(cls, machine: Machine, data: Patterns, rng: np.random.Generator) -> "Checks":
-        seen, n = Statistics.of(completed(machine, data, rng)), machine.n_visible
+    def of(
+        cls,
+        machine: Machine,
+        data: Patterns,
+        rng: np.random.Generator,
+        active_state: Array | int = 1,
+    ) -> "Checks":
+        seen, n = Statistics.of(completed(machine, data, rng), active_state), machine.n_visible
         n_draws = min(max(4 * int(data.counts.sum()), 20_000), MOST_DRAWS, DRAWN_CELLS // n)
         if is_exact(machine) and n <= MAX_LISTED and 2**n <= 4 * n_draws:
-            return cls(seen, Statistics.of(visible_distribution(machine)), 0)
+            return cls(seen, Statistics.of(visible_distribution(machine), active_state), 0)
         typical = data.picked(MOST_STATES, rng)
         rows, worth, doubt = rated_sample(machine, n_draws, rng, typical, MAX_STEPS)
-        return cls(seen, Statistics.of(count_patterns(rows)), worth, doubt)
+        return cls(seen, Statistics.of(count_patterns(rows), active_state), worth, doubt)
 
     def misfit(self, name: str) -> float:
         """The RMS difference between model and data in one of the statistics."""

@@ -53,18 +53,24 @@ def unbounded(layout: Layout, data: Patterns) -> Array:
     return infinite[tuple(layout.pairs)]
 
 
-def held_by_the_prior(posterior: Posterior, theta: Array, budget: Budget) -> Array:
-    """(n_couplings,): a mask of the couplings that grow without bound as the prior is lifted."""
+def held_by_the_prior(posterior: Posterior, theta: Array, budget: Budget) -> tuple[Array, Array]:
+    """Two masks (n_couplings,): what grows without bound as the prior is lifted, and what else is
+    then left undetermined in a network, as the couplings of two duplicate columns to a third are.
+    """
     estimator, layout = posterior.estimator, posterior.estimator.layout
     if not posterior.prior or not layout.n_couplings:
-        return np.zeros(layout.n_couplings, dtype=bool)
+        return np.zeros(layout.n_couplings, dtype=bool), np.zeros(layout.n_couplings, dtype=bool)
     short, is_large = budget._replace(max_steps=300, optimiser=None), len(theta) > POLISH_SIZE
     weak = Posterior.of(estimator, min(WEAK, posterior.prior.precisions.min()))
     near = weak.climb(theta, short, rough=is_large).theta
     weaker = Posterior.of(estimator, WEAKER / WEAK * min(WEAK, posterior.prior.precisions.min()))
     far = weaker.climb(near, short, rough=is_large).theta
     grows = np.abs(far) - np.abs(near) > GROWTH
-    return (grows | unbounded(layout, estimator.likelihood.patterns))[: layout.n_couplings]
+    held = (grows | unbounded(layout, estimator.likelihood.patterns))[: layout.n_couplings]
+    root = Curvature.at(weaker, far).root if held.any() and not layout.n_hidden else None
+    if root is None:
+        return held, np.zeros_like(held)
+    return held, ~held & (np.linalg.norm(root[: len(held)], axis=1) > UNDETERMINED)
 
 
 def _possible_rows(machine: Machine, data: Patterns, rng: np.random.Generator) -> Patterns:

@@ -1,6 +1,5 @@
 """A scikit-learn estimator around `fit`. It needs the extra `boltzscape[sklearn]`."""
 
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -90,7 +89,7 @@ class BoltzmannMachine(
     def transform(self, X: Any) -> Array:
         """(n, n_hidden): P(h_j = +1) given each row."""
         X = self._checked(X)
-        return hidden_activations(replace(self.machine_, columns=None), X)
+        return hidden_activations(self.machine_.unnamed(), X)
 
     def score_samples(self, X: Any) -> Array:
         """(n,): log P(v) of each row: the true, normalised value, and not a pseudo-likelihood."""

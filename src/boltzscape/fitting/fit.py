@@ -94,7 +94,7 @@ def fit(
                 found = search.exactly(layouts, given, n_starts)
             else:
                 found = search.by_sampling(layouts[0], given, method)
-        notes, tally = _notes(found, samples, folds, n_hidden), folds.tally
+        notes, tally = _notes(found, samples, folds, n_hidden, given is None), folds.tally
         try:
             with bar.stage(0.5):
                 values, normaliser = log_probs(found.machine, tally.whole, folds.rng, bar)
@@ -103,7 +103,7 @@ def fit(
             log_likelihood, normaliser = math.nan, Normaliser()
             notes.append("Some rows lack too many cells to sum out, so there is no log-likelihood.")
         with bar.stage(1, "Comparing the model with the data"):
-            compared = agreement(found.machine, tally, folds.rng)
+            compared = agreement(found.machine, tally, search.flips, folds.rng)
 
     verdict, explanation, errors, spectrum = found.judgement
     standard_errors, binary_errors = np.split(errors, [found.machine.layout.n_parameters])
@@ -131,9 +131,11 @@ def fit(
     )
 
 
-def _notes(found: Found, samples: Samples, folds: Folds, asked: int | str) -> list[str]:
+def _notes(
+    found: Found, samples: Samples, folds: Folds, asked: int | str, is_chosen: bool
+) -> list[str]:
     layout, notes = found.machine.layout, []
-    if found.penalty == crushing_penalty(folds):
+    if is_chosen and found.penalty == crushing_penalty(folds):
         notes.append("Held-out rows show no couplings: independent units predict them as well.")
     if samples.order == "trials":
         notes.append(

@@ -48,7 +48,7 @@ class Posterior(Objective):
     def _plan(self, budget: Budget, rough: bool) -> list[tuple[Optimiser, int]]:
         layout, n_rows = self.estimator.layout, self.estimator.n_rows
         if budget.optimiser:
-            return [(budget.optimiser, budget.max_steps)]
+            return [(budget.optimiser, budget.max_steps // (10 if rough else 1))]
         newton = Newton(1e-2 / n_rows if rough else 1e-9)
         # A Hessian is cheap if each row's hidden units sum in closed form.
         is_closed = "K" not in layout.blocks and self.estimator.likelihood.patterns.spins.all()

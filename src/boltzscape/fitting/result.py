@@ -170,7 +170,7 @@ class Fit:
         """Write the whole fit to one file, or to `model.zip` if `path` is a folder."""
         arrays = {name: getattr(self, name) for name in _ARRAYS}
         stored = {"version": VERSION, **self.to_json(), **arrays}
-        save_model(_file(path), replace(self.machine, columns=None), {"fit": stored}, overwrite)
+        save_model(_file(path), self.machine.unnamed(), {"fit": stored}, overwrite)
 
     def __repr__(self) -> str:
         size = f"{self.machine.n_visible}×{self.n_hidden}"

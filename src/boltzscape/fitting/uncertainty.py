@@ -129,7 +129,10 @@ def _lenient(posterior: Posterior, sandwich: Sandwich) -> Posterior:
         # The block's variance is a posterior mean, under a flat prior on its square root.
         logs = np.log(SCALES) - (squares / totals + np.log(totals)).sum(axis=1) / 2
         shared = np.average(SCALES**2, weights=np.exp(logs - logs.max()))
-        variances = np.clip(squares - noises[span], shared, SCALES[-1] ** 2)
+        least = np.full(len(squares), shared)
+        if block == "W":  # Where noise swamps the block, any one edge may lie a few errors out.
+            least = np.where(shared < noises[span], np.maximum(squares, 9 * noises[span]), shared)
+        variances = np.minimum(np.maximum(squares - noises[span], least), SCALES[-1] ** 2)
         precisions[span] = np.minimum(precisions[span], sandwich.inflation / variances)
     return replace(posterior, prior=replace(posterior.prior, precisions=precisions))
 

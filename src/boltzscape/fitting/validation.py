@@ -86,9 +86,11 @@ class Validator:
             every = [starts(k, neighbour) for k in range(len(self._kept))]
             return self.refit(strength, every, stage)
 
-        if penalty is not None or not layout.n_couplings:
-            return run(1.0 if penalty is None else penalty, None)
+        if penalty is not None:
+            return run(penalty, None)
         limit = uncoupled(self.folds, layout, len(self._kept))
+        if not layout.n_couplings:
+            return limit._replace(penalty=1.0)
         best = choose_penalty(self.folds, run, limit, outclimbs=self._outclimbs)
         return best if self._shows_couplings(best, limit) else limit
 

@@ -78,6 +78,7 @@ class Judge:
         self.peaks, self.folds, self.budget = peaks, folds, budget
         self.layout, self.names, self.signs = estimator.layout, names, signs
         self.data, self.n_rows = estimator.likelihood.patterns, estimator.n_rows
+        self._ends = self.layout.pairs[:, : self.layout.n_couplings]
 
     def _reported(self, theta: Array) -> Array:
         """θ, or each column of a matrix, as the user reads it in both codings."""
@@ -123,7 +124,7 @@ class Judge:
 
     def _with_their_fields(self, couplings: Array) -> Array:
         """A mask over both codings: these couplings, and the fields of the units that they join."""
-        touched = self.layout.pairs[:, : len(couplings)][:, couplings]
+        touched = self._ends[:, couplings]
         fields = [x.pairs[1, len(couplings) :] for x in (self.layout, with_fields(self.layout))]
         return np.concatenate([np.append(couplings, np.isin(units, touched)) for units in fields])
 
@@ -136,7 +137,7 @@ class Judge:
     def _diverging(self, weights: Array) -> Judgement:
         sentence = (
             f"The likelihood keeps rising as weights of {self._concerned(weights)} grow without "
-            'bound. A prior, such as penalty="auto", keeps them finite.'
+            "bound. Any penalty above 0 keeps them finite."
         )
         return Judgement.withheld(self.layout, "diverging", sentence)
 
@@ -169,19 +170,25 @@ class Judge:
             return Judgement("several peaks", " ".join(sentences), np.where(loose, np.inf, np.nan))
 
         with folds.progress.stage(0.3):
-            held = held_by_the_prior(posterior, sandwich.theta, self.budget)
+            held, tied = held_by_the_prior(posterior, sandwich.theta, self.budget)
         held &= ~loose[: len(held)]
         estimates, noises = own_estimates(posterior, sandwich)
         pushed = held & (estimates**2 > PUSHED**2 * noises)
+        tied &= ~loose[: len(held)] & np.isin(self._ends, self._ends[:, pushed]).any(axis=0)
         if held.any():
             sentences.append(self._held(held, pushed))
+        if tied.any():
+            sentences.append(
+                f"The data then determines only sums of {tied.sum():,} more couplings, whose "
+                "standard errors are infinite too."
+            )
         verdict = "several peaks" if rivals.offsets else "ridge" if sentences else "peak"
         sentences = sentences or [self._peak()]
         if not folds.tally.dependence.enough:
             sentences.append(folds.tally.dependence.shortfall())
             return Judgement.withheld(self.layout, verdict, " ".join(sentences))
         finite = errors.by_refits() + farthest / Z95
-        infinite = loose | self._with_their_fields(pushed)
+        infinite = loose | self._with_their_fields(pushed | tied)
         return Judgement(verdict, " ".join(sentences), np.where(infinite, np.inf, finite))
 
     def _peak(self) -> str:

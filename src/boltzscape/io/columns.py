@@ -25,8 +25,12 @@ class NamedColumns:
         return NamedColumns(self.names[:n], self.coding)
 
     def spins(self, rows: Any) -> Array:
-        plain = self._plain(rows)
-        return self.samples(rows).spins if plain is None else plain
+        try:
+            plain = self._plain(rows)
+            return self.samples(rows).spins if plain is None else plain
+        except InputError as error:
+            way_on = "A machine's unnamed() takes ±1 or 0/1 by position, with no mapping."
+            raise InputError(f"{error} {way_on}") from None
 
     def samples(self, rows: Any, options: ReadOptions | None = None) -> Samples:
         import pandas as pd
@@ -43,22 +47,27 @@ class NamedColumns:
             isinstance(rows, list | tuple) and len(rows) == len(self.names) and np.isscalar(rows[0])
         ):
             rows = [rows]
-        coding = self.coding
-        if is_read or (options in (None, ReadOptions()) and self._plain(rows) is not None):
-            coding = Coding(n_columns=coding.n_columns)
+        coding = Coding(n_columns=self.coding.n_columns) if is_read else self.coding
         return load_matching(rows, self.names, coding, options)
 
     def _plain(self, rows: Any) -> Array | None:
-        """A bare array of ±1, 0/1 or booleans as spins, unless the mapping reads it another way."""
+        """A bare array of ±1, 0/1 or booleans as spins; None if it is for the mapping to read."""
         if isinstance(rows, str | os.PathLike | dict | Samples) or hasattr(rows, "iloc"):
             return None
         try:
             spins = as_spins(rows, len(self.names))
         except InputError:
             return None
-        values = rows.toarray() if hasattr(rows, "toarray") else np.asarray(rows)
-        usual = {value: value or -1 for value in (1, 0, -1) if (values == value).any()}
         meanings, threshold = self.coding.meanings(), self.coding.threshold
-        if values.dtype == bool or threshold is not None or not usual.keys() <= meanings.keys():
-            return spins  # These cannot be the values that were mapped.
-        return spins if all(meanings[value] == spin for value, spin in usual.items()) else None
+        usual: dict[Any, int] = {1: 1, 0: -1, -1: -1, "true": 1, "false": -1}
+        agrees = all(meanings.get(value, spin) == spin for value, spin in usual.items())
+        if agrees and (threshold is None or 0 <= threshold < 1):
+            return spins
+        dtype = getattr(rows, "dtype", None)
+        if dtype == np.bool_ and threshold is not None:
+            return spins
+        if dtype == np.int8 and rows.min() < 0:  # As `sample` draws them.
+            if meanings.get(-1, -1) == -1:
+                return spins
+            raise InputError(f"These rows may be spins, or mapped. {self.coding.describe()}")
+        return None

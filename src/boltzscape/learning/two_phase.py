@@ -4,8 +4,8 @@
 
 where φ is the product of spins that θ multiplies. In phase + the visible units are clamped to the
 data, and in phase − every unit runs free. With centring, the same step is taken in the
-coordinates where each visible spin is measured from its mean. That leaves the rule's fixed points
-where they were, and lets it learn sparse patterns many times sooner.
+coordinates where each visible spin is measured from its mean. That lets it learn sparse patterns
+many times sooner. Only the couplings then decay, since decaying fields would invent couplings.
 """
 
 from typing import Any
@@ -47,7 +47,7 @@ def learn_two_phase(
     Args:
         method: How the averages are taken: "annealing", "mean_field" or "exact".
         rate: By default 0.1, or 0.03 for mean field, which oscillates sooner.
-        decay: The share of each parameter that a step keeps.
+        decay: The share of each coupling that a step keeps; of each field too, if not `centred`.
         n_runs: The number of networks that settle in each phase of each step.
         centred: Whether to centre the steps. It takes fields to have any effect.
         clamped: A (p,) boolean mask of the parameters to hold at their starting values.
@@ -71,7 +71,9 @@ def learn_two_phase(
 
     settings = {} if method == "exact" else {"n_runs": n_runs, "settling": settling}
     estimator = ESTIMATORS[method](start, data, np.random.default_rng(seed), **settings).estimator
-    prior = Prior(np.full(len(free), (1 - decay) / rate * estimator.n_rows))
+    penalty = (1 - decay) / rate * estimator.n_rows
+    textbook = Prior(np.full(len(free), penalty))
+    prior = Prior.of(start.layout, data.means, penalty) if centred else textbook
     offsets = np.pad(data.means, (0, start.n_hidden))
     steps = Stochastic(Momentum(rate, 0.0), falling=False, centred=centred, offsets=offsets)
     objective = Objective(estimator, prior)

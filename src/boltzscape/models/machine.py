@@ -248,6 +248,10 @@ class Machine:
         machine = self.layout.machine(theta)
         return replace(machine, columns=self.columns) if self.columns else machine
 
+    def unnamed(self) -> "Machine":
+        """The same machine without `columns`, which takes ±1 or 0/1 by position."""
+        return replace(self, columns=None)
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Machine):
             return NotImplemented

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from boltzscape.aliases import Array, Seed
 from boltzscape.errors import InputError, require_count
 from boltzscape.exact.states import product_masks, walsh
-from boltzscape.models.interface import spins_for
+from boltzscape.models.interface import as_machine, spins_for
 from boltzscape.models.machine import Machine
 from boltzscape.patterns import Patterns, distinct_rows, state_numbers, state_spins
 
@@ -59,6 +59,7 @@ class ThirdOrder:
     @classmethod
     def extending(cls, pairwise: Machine) -> "ThirdOrder":
         """The same distribution, with a coupling of zero for every triple of units."""
+        pairwise = as_machine(pairwise)
         product_masks(pairwise.layout)  # Refuses a large machine before its triples are listed.
         triples = np.array(list(combinations(range(pairwise.layout.n_units), 3)))
         return cls(pairwise, triples, np.zeros(len(triples)))
