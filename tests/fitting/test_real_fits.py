@@ -32,7 +32,7 @@ def test_a_column_constant_in_training_leaves_the_mushrooms_score_finite():
 
 
 def test_the_rarest_symptom_of_the_adhd_controls_is_no_hub():
-    table = bs.read_samples(DATA / "ADHD.rda")
+    table = bs.read_samples(DATA / "ADHD.rda", columns="0-18")
     controls = table[table.group < 0].drop(columns="group")
     fit = bs.fit(controls, architecture="ising", dependence="independent")
     strengths = np.abs(fit.machine.W).sum(axis=1)

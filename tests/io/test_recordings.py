@@ -174,3 +174,88 @@ def test_short_trials_are_not_padded_with_silence():
         read(events)
     assert np.bincount(read(events, trial_window="own").groups).tolist() == [100, 300, 200]
     assert len(read(events, trial_window="shared").spins) == 900
+
+
+def answered(source, **options):
+    """The samples, read with the options that the question ends with."""
+    with pytest.raises(Question) as caught:
+        read(source, **options)
+    assert caught.value.answer
+    return read(source, **options | caught.value.answer)
+
+
+def test_the_cells_of_spikes_are_never_binned_as_times(tmp_path):
+    np.savez(tmp_path / "x.npz", TIMES, CELLS)
+    in_turn = np.argsort(CELLS, kind="stable")
+    for source in (
+        (TIMES, CELLS),
+        tmp_path / "x.npz",
+        {"t": TIMES, "i": CELLS},
+        {"x1": CELLS[in_turn], "x2": TIMES[in_turn]},
+    ):
+        assert_fired(answered(source))
+    with pytest.raises(Question, match="whole numbers"):
+        read(np.array([TIMES, CELLS]), unit_axis=0)
+    assert_fired(answered(np.column_stack([CELLS, TIMES, 0 * CELLS + 7]), columns="0-2"))
+
+
+def test_a_column_beside_the_times_is_not_always_the_unit(saved):
+    times, cells = np.concatenate([TIMES, TIMES + 1.2]), np.tile(CELLS, 2)
+    for name, column in (("amplitude", np.sqrt(times)), ("trial", cells)):
+        with pytest.raises(Question, match="ambiguous"):
+            read(pd.DataFrame({"time": times, name: column}))
+    events = pd.DataFrame({"id": range(24), "time": times, "electrode": cells})
+    assert_fired(answered(events), np.tile(FIRED, (2, 1)))
+    assert_fired(read(saved("".join(f"{c}\t{t}\t\n" for c, t in zip(CELLS, TIMES, strict=True)))))
+
+
+def test_two_recordings_in_a_file_are_asked_about(tmp_path):
+    with h5py.File(tmp_path / "x.h5", "w") as file:
+        file.update({"a/times": TIMES, "a/units": CELLS, "b/times": TIMES + 1, "b/units": CELLS})
+    assert_fired(answered(tmp_path / "x.h5"))
+
+
+def test_lists_of_times_heed_their_axis_and_numbers(saved):
+    assert_fired(read(np.transpose(TRAINS).tolist(), unit_axis=1))
+    assert_fired(read(pd.Series(TIMES).groupby(CELLS).apply(list)))
+    with pytest.raises(InputError, match="`unit_axis` does not apply"):
+        read([TRAINS[0], TRAINS[1][:2]], unit_axis=1)
+    lines = [[7, *TRAINS[0], 1.011], [0, *TRAINS[1]], [12, *TRAINS[2]]]
+    samples = read(saved("\n".join(" ".join(map(str, line)) for line in lines)))
+    assert samples.names == ("7", "0", "12")
+    assert_fired(samples)
+
+
+def test_a_trial_named_by_two_columns():
+    events = pd.DataFrame({"stimulus": MS // 600, "repeat": MS // 300 % 2, "unit": CELLS})
+    samples = answered(events.assign(time=MS % 300 / 1000))
+    assert_fired(samples)
+    assert samples.groups.max() == 3
+
+
+def test_sparse_trials_that_overlap_on_one_clock_are_not_padded():
+    rng = np.random.default_rng(0)
+    trial = np.repeat(np.arange(30), 4)
+    events = pd.DataFrame({"trial": trial, "unit": rng.integers(0, 3, 120)})
+    times = rng.uniform(0, 3, 120)
+    assert len(read(events.assign(time=times), stop=3).spins) == 900
+    assert len(answered(events.assign(time=2 * trial + times)).spins) < 900
+
+
+def test_times_and_trials_in_another_unit():
+    with pytest.raises(InputError, match="after the last spike"):
+        read(TRAINS, trials=[(0, 500), (600, 1200)])
+    with pytest.raises(Question, match="sample_rate"):
+        read([1000 * t + 0.5 for t in TRAINS], 0.005, start=0)
+
+
+def test_a_model_asks_for_the_rate_and_column_of_its_times():
+    events = pd.DataFrame({"unit": CELLS, "time": MS + 300.5, "aligned": MS + 0.5})
+    options = {"sample_rate": 1000, "time_column": "aligned"}
+    model = read(events, **options)
+    stored = model.coding.to_json()
+    with pytest.raises(Question) as caught:
+        load_matching(events, model.names, stored)
+    assert caught.value.answer == options
+    assert_fired(load_matching(events, model.names, stored, ReadOptions(**options)))
+    assert_fired(load_matching(FIRED, model.names, stored))

@@ -303,3 +303,41 @@ def test_no_option_is_ignored(tmp_path, name):
     for option, value in options.items():
         with pytest.raises(InputError, match=f"`({option}|sample_column)`"):
             read_samples(tmp_path / name, **{option: value})
+
+
+def test_labels_as_surveys_word_them(tmp_path):
+    labels = {
+        "a": {0: "0. Yes", 1: "1. No"},
+        "b": {0: "Yes, often", 1: "No, never"},
+        "c": {1: "Yes"},
+    }
+    pyreadstat.write_sav(FRAME, tmp_path / "x.sav", variable_value_labels=labels)
+    samples = load_samples(tmp_path / "x.sav")
+    for read in (samples, load_matching(tmp_path / "x.sav", samples.names, samples.coding)):
+        np.testing.assert_array_equal(read.spins, SPINS * [-1, -1, 1])
+
+
+def test_a_declared_missing_value_is_no_blank(tmp_path):
+    frame = pd.DataFrame({"a": [1, NAN, 9], "b": [NAN, 1, 1]})
+    pyreadstat.write_sav(frame, tmp_path / "x.sav", missing_ranges={"a": [9]})
+    np.testing.assert_array_equal(read_samples(tmp_path / "x.sav", no="blank").a, [1, -1, NAN])
+
+
+def test_a_far_cell_of_an_ods_or_xls_is_named(tmp_path):
+    cell = '<table:table-cell office:value-type="float" office:value="1"/>'
+    gap = '<table:table-cell table:number-columns-repeated="40"/>'
+    with zipfile.ZipFile(tmp_path / "x.ods", "w") as file:
+        file.writestr(
+            "content.xml",
+            f"<table:table><table:table-row>{cell}</table:table-row>"
+            f'<table:table-row table:number-rows-repeated="999998">{gap}</table:table-row>'
+            f"<table:table-row>{gap}{cell}</table:table-row></table:table>",
+        )
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("data")
+    sheet.write(0, 0, 1)
+    sheet.write(4999, 255, 1)
+    book.save(tmp_path / "x.xls")
+    for name, far in (("x.ods", "AO1000000"), ("x.xls", "IV5000")):
+        with pytest.raises(TooLargeError, match=far):
+            read_samples(tmp_path / name)

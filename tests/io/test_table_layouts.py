@@ -139,3 +139,54 @@ def test_one_refusal_names_every_column_and_a_command_that_works(saved, tmp_path
     command = shlex.split(message.splitlines()[-1])
     assert (command[0], main(command[1:])) == ("boltzscape", 0)
     assert "60 rows of 3 units" in capsys.readouterr().out
+
+
+def test_a_model_asks_for_its_column_of_counts():
+    model = load_samples(counted("people"), ReadOptions(counts="people"))
+    with pytest.raises(Question, match="counts='people'"):
+        load_matching(counted("people"), model.names, model.coding)
+    once = load_matching(
+        counted("people"), model.names, model.coding, ReadOptions(exclude="people")
+    )
+    assert len(once.spins) == 8
+
+
+def test_long_tables_with_traits_or_gaps_are_asked_about():
+    person, item = np.divmod(np.arange(450), 15)
+    correct = np.random.default_rng(0).integers(0, 2, 450)
+    long = pd.DataFrame({"person": person, "item": item}).astype(str).radd("x").assign(ok=correct)
+    for rows in (long.assign(female=person % 2), long.sample(frac=0.3, random_state=0)):
+        with pytest.raises(Question, match="value_column='ok'"):
+            read_samples(rows)
+    assert read_samples(long.assign(fast=correct[::-1])).shape == (450, 2)
+
+
+def test_two_groups_are_not_taken_for_a_unit():
+    frame = pd.DataFrame(PATTERNS, columns=["Group", "a", "b"])
+    with pytest.raises(Question, match="exclude="):
+        read_samples(frame)
+    assert load_samples(frame, ReadOptions(group="Group")).names == ("a", "b")
+    assert read_samples(read_samples(frame, columns="0-2")).shape == (8, 3)
+    assert load_samples(frame, ReadOptions(group=["Group", "a"])).groups.max() == 3
+
+
+def test_lists_of_items_as_people_save_them(saved):
+    lines = ["tea,rye bread", "rye bread", "jam,tea", "jam", "tea"]
+    ticks = {"tea": [1, 0, 1, 0, 1], "rye bread": [1, 1, 0, 0, 0], "jam": [0, 0, 1, 1, 0]}
+
+    def read(source, items="all", **options):
+        source = saved("\n".join(source)) if isinstance(source, tuple) else source
+        return (read_samples(source, items=items, **options) > 0).to_dict("list")
+
+    assert read(lines) == read(tuple(f"{i},{line}" for i, line in enumerate(lines))) == ticks
+    assert read(("likes", *(line.replace(",", ";") for line in lines)), "likes") == ticks
+    with pytest.raises(Question, match="header=1"):
+        read(("item 1,item 2", *lines))
+    assert read(("item 1,item 2", *lines, ",,"), header=1) == ticks
+    assert len(read([[rare, "tea"] for rare in "abcde"])) == 6
+    for unclear in (("rye bread", "green tea"), ("tea,jam", "jam,salt|pepper")):
+        with pytest.raises(Question, match="delimiter=','"):
+            read(unclear)
+    assert read(("likes", "3", "5", "3"), "likes") == {"3": [1, 0, 1], "5": [0, 1, 0]}
+    cells = pd.DataFrame({"likes": ["tea, jam", "jam", "tea, rice; wild"]})
+    assert list(read(cells, "likes")) == ["tea", "jam", "rice; wild"]

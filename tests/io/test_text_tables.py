@@ -8,7 +8,8 @@ import pytest
 
 from boltzscape.errors import InputError
 from boltzscape.io import text
-from boltzscape.io.samples import read_samples
+from boltzscape.io.options import ReadOptions
+from boltzscape.io.samples import load_samples, read_samples
 
 BITS = np.array(
     [[0, 1, 1], [0, 0, 1], [1, 0, 0], [1, 1, 0], [0, 1, 0], [1, 1, 1], [0, 0, 0], [1, 0, 1]]
@@ -107,6 +108,7 @@ REFUSED = {
     "open quote": ('a,b,c,notes\n0,1,1,"oh\n' + body("{},{},{},{who}"), "Row 2 opens a quote"),
     "open quote above others": ('a,b,c,notes\n0,1,1,"oh\n' + body('{},{},{},"{who}"'), "Row 2 o"),
     "open quote far down": ("a\tb\n" + "0\t1\n" * 300 + '0\t"1\n1\t1\n', "Row 302 opens"),
+    "quotes around rows": ('a,b,notes\n1,0,"oh\n0,1\n1,1,no"\n0,0,x\n', "Row 2 opens"),
     "ditto marks": ("a,b,c,notes\n" + body('{},{},{},"'), "Row 2 opens a quote"),
     "thousands": ("a\tb\n1,200\t3\n", "decimals or thousands"),
     "short first row": ("1,0\n" + body(), "Row 1 .* 2 cells"),
@@ -119,7 +121,7 @@ REFUSED = {
     "unit of the index": (",a,b,c\n-,,,\n" + body("{i},{},{},{}"), "Row 2 .*no answers"),
     "nameless first unit": (",b,c\n" + body(), "no name"),
     "transposed by pandas": (pd.DataFrame(np.eye(3, 20), index=ABC).to_csv(), "unit_axis"),
-    "two headers": ("d,e,f\n" + PLAIN, "Rows 1 and 2"),
+    "two headers": ("d,e,f\n" + PLAIN, r"Rows 1 and 2(?s:.*)header=1, skip_rows=\[2\]"),
     "header again": (PLAIN + PLAIN, "row 10 .*holds 'a'"),
     "bare totals": (PLAIN + "4,4,4\n", "total"),
     "means": ("id,a,b,c\n" + body("{i},{},{},{}") + "Mean,1,0,1\n", "summary"),
@@ -232,3 +234,38 @@ def test_encodings_and_compression(saved, tmp_path):
     assert read_samples(path, encoding="cp1252").columns[0] == "é"
     (tmp_path / "data.csv.gz").write_bytes(gzip.compress(PLAIN.encode()))
     np.testing.assert_array_equal(read_samples(tmp_path / "data.csv.gz"), SPINS)
+
+
+@pytest.mark.parametrize("block", [5, 1 << 20])
+@pytest.mark.parametrize("words", [(0, 1), ("nay", "yea")])
+def test_short_rows_are_kept_on_request(saved, monkeypatch, block, words):
+    monkeypatch.setattr(text, "_BLOCK", block)
+    no, yes = words
+    rows = body('"#A{i}",{},{},{}', words)
+    path = saved(f"id,a,b,c\n#B1,{yes},{no}\n# a remark\n{rows}" + f"B2,{no}\n" * 12)
+    with pytest.raises(InputError, match="short_rows='keep'"):
+        read_samples(path, yes=yes, no=no)
+    np.testing.assert_array_equal(
+        read_samples(path, yes=yes, no=no, short_rows="keep"),
+        [[1, -1, np.nan], *SPINS, *[[-1, np.nan, np.nan]] * 12],
+    )
+    with pytest.raises(InputError, match="short_rows='keep'"):
+        read_samples(saved(f"id,a,b,c\n{rows}#B1,{yes},{no}\n"), yes=yes, no=no)
+
+
+def test_skipped_rows_must_exist(saved):
+    for rows in (PLAIN, PLAIN + body() * 30):
+        with pytest.raises(InputError, match="names row 500"):
+            read_samples(saved(rows), skip_rows="2,500")
+        assert len(read_samples(saved(rows), skip_rows="6-500")) == 4
+
+
+def test_grey_levels_and_labels_of_digits(saved, monkeypatch):
+    monkeypatch.setattr(text, "_BLOCK", 200)
+    levels = np.random.default_rng(0).choice([0, 7, 12, 127, 128, 255], (200, 3))
+    levels[60:90], levels[150, 1] = 1, 256
+    table = pd.DataFrame(levels, columns=ABC).assign(site=["07", "12", "7", "12"] * 50)
+    options = ReadOptions(threshold=127, group="site")
+    samples = load_samples(saved(table.to_csv(index=False)), options)
+    np.testing.assert_array_equal(samples.spins, np.where(levels > 127, 1, -1))
+    assert samples.others.site.tolist() == table.site.tolist()

@@ -220,7 +220,7 @@ def _example(
 ) -> dict[str, Any]:
     """Likely options for the refusal to end with. They are never applied unasked."""
     rows = set(strays.values())
-    if table.typed and len(rows) == 1 < len(strays) and min(rows) in (0, len(table) - 1):
+    if table.typed and len(rows) == 1 < len(strays):
         once = (table.tallies[j][table.value(row, j)] == 1 for j, row in strays.items())
         if all(once) and len(table) > 4:
             return {"skip_rows": [int(table.frame.index[min(rows)])]}

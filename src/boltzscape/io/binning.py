@@ -50,6 +50,12 @@ def binned(spikes: Spikes, width: float, options: ReadOptions) -> Table:
         starts, stops = _checked(spikes.windows, width)
         trials = np.maximum(np.searchsorted(starts, times, side="right") - 1, 0)
         bins, lengths = bin_of(times, starts[trials]), np.floor((stops - starts) / width + 1e-6)
+        late = np.clip(stops - np.maximum(starts, times.max()), 0, None).sum() / width
+        if late > max(100, lengths.sum() / 2):
+            raise InputError(
+                f"Most of the trials' time comes after the last spike, at {times.max():g}; they "
+                f"end at {stops[-1]:g}. Give `trials` in the unit of `bin_width`, or none."
+            )
         span = f"from the start of each of {len(starts):,} trials"
     else:
         start = _start(times, width, options, ask=spikes.trials is None)
@@ -71,7 +77,7 @@ def binned(spikes: Spikes, width: float, options: ReadOptions) -> Table:
         )
     require_size((lengths.sum(), spikes.n_units), "Is `bin_width` in the unit of the times?")
     is_stated = spikes.sample_rate or options.sample_rate or options.stop is not None
-    if lengths.sum() > max(1e6, 1000 * len(times)) and not is_stated:
+    if lengths.sum() > max(1e5, 3000 * len(times) / max(spikes.n_units, 3)) and not is_stated:
         raise _unit_question(
             f"{len(times):,} spikes would make {lengths.sum():,.0f} bins", times / width
         )
@@ -184,8 +190,11 @@ def _spans(
         return trials, first, last, ", each trial from its first spike to its last"
     kept = bins_in_order[(bins_in_order >= 0) & (bins_in_order < n_bins)]
     lacking = np.searchsorted(kept, first) + len(kept) - np.searchsorted(kept, last, side="right")
-    share = np.bincount(trials) / len(trials)  # Its share of the others' spikes would be there.
-    if options.trial_window is None and (lacking * share).max() > 20:
+    sizes = np.bincount(trials)
+    share = sizes / len(trials)  # Its share of the others' spikes would be there.
+    # In a shared window, k spikes span (k − 1) / (k + 1) of all; this tells if trials have few.
+    spanned, due = (1 - lacking / max(len(kept), 1)).sum(), ((sizes - 1) / (sizes + 1)).sum()
+    if options.trial_window is None and ((lacking * share).max() > 20 or due > 3 + 2 * spanned):
         raise Question(
             "Some trials are silent for long before or after their spikes, where others are not, "
             "so the trials may not span the same times. Set `trial_window` to shared if they do, "

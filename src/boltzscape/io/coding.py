@@ -1,7 +1,7 @@
 """Which values mean +1, −1 and missing."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from boltzscape.io.values import MISSING, Value, key, listing, show
@@ -13,7 +13,8 @@ class Coding:
 
     `yes[0]` and `no[0]` are the usual spellings. With a `threshold`, numbers above it are +1.
     Blanks and words such as NA are missing unless `yes` or `no` has them. `n_columns` is the width
-    of a source without names, whose units are named by their positions in it.
+    of a source without names, whose units are named by their positions in it. The last three are
+    the options of those names, kept so that new data is not read without them by oversight.
     """
 
     yes: tuple[Value, ...] = (1,)
@@ -22,23 +23,29 @@ class Coding:
     threshold: float | None = None
     bin_width: float | None = None
     n_columns: int | None = None
+    sample_rate: float | None = field(default=None, kw_only=True)
+    time_column: str | None = field(default=None, kw_only=True)
+    counts: str | None = field(default=None, kw_only=True)
 
     def to_json(self) -> dict[str, Any]:
-        return {name: list(v) if isinstance(v, tuple) else v for name, v in asdict(self).items()}
+        unset = {f.name for f in fields(self) if f.kw_only and getattr(self, f.name) is None}
+        items = ((name, v) for name, v in asdict(self).items() if name not in unset)
+        return {name: list(v) if isinstance(v, tuple) else v for name, v in items}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Coding":
-        known = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
+        known = {f.name: stored[f.name] for f in fields(cls) if f.name in stored}
         items: Any = {name: tuple(v) if isinstance(v, list) else v for name, v in known.items()}
         return cls(**items)
 
     def is_sound(self) -> bool:
         """Whether a coding from a file has the types that one from data has."""
         sides = self.yes, self.no, self.missing
-        numbers = self.threshold, self.bin_width, self.n_columns
+        numbers = self.threshold, self.bin_width, self.n_columns, self.sample_rate
         return (
             all(type(side) is tuple and {*map(type, side)} <= {int, float, str} for side in sides)
             and {*map(type, numbers)} <= {int, float, type(None)}
+            and {type(self.time_column), type(self.counts)} <= {str, type(None)}
             and not {*map(key, self.yes)} & {*map(key, self.no)}
             and bool(self.yes or self.no or self.threshold is not None)
         )

@@ -162,6 +162,10 @@ class Table:
         require_distinct(name for _ in found or ())
         return found[0] if found else None
 
+    def several(self, text: str | None) -> list[str] | None:
+        """One column's name, which may hold a comma, or else several names."""
+        return None if text is None else text.split(",") if self.find(text) is None else [text]
+
     def select(self, option: str, wanted: Iterable[str] | str | None) -> list[int]:
         """The positions of columns given by name, by position from 0, or as a range like 0-9."""
         numbered = any(name.isdecimal() for name in self.names)  # Then a number is a name.

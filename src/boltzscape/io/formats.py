@@ -28,7 +28,10 @@ from boltzscape.io.variables import PICKLED, Found, read_hdf5, read_matlab, read
 MAX_EXPANDED = 1 << 30
 _PACKED: dict[bytes, Any] = {b"\x1f\x8b\x08": gzip.open, b"BZh": bz2.open, b"\xfd7z": lzma.open}
 _NOT_TABLES = {".json", ".jsonl", ".xml", ".html", ".pkl", ".pickle", ".pdf", ".zip", ".tar", ".pt"}
-_FILE_OPTIONS = {"variable", "header", "skip_rows", "delimiter", "encoding", "decimal", "quality"}
+_TEXT_OPTIONS = "header skip_rows delimiter encoding decimal short_rows"
+_FILE_OPTIONS = {"variable", "quality", *_TEXT_OPTIONS.split()}
+_PHY_FILES = ("params.py", "spike_times.npy", "spike_clusters.npy", "spike_templates.npy")
+_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 def _read_arrow(path: Path, options: ReadOptions, kind: str) -> Found:
@@ -84,7 +87,7 @@ def open_file(path: Path, options: ReadOptions, cleanup: ExitStack) -> Found:
     except (InputError, MemoryError):
         raise
     except UnicodeError as error:
-        is_wide = getattr(error, "object", b"")[:2] in (b"\xff\xfe", b"\xfe\xff")
+        is_wide = getattr(error, "object", b"")[:2] in _WIDE_MARKS
         raise Question(
             f"The file is not {options.encoding or 'UTF-8'} text. Save it as UTF-8, or give its "
             "`encoding`, such as cp1252 or utf-16.",
@@ -97,7 +100,7 @@ def open_file(path: Path, options: ReadOptions, cleanup: ExitStack) -> Found:
 
 
 def _open(path: Path, options: ReadOptions, cleanup: ExitStack) -> Found:
-    folder = path.parent if path.name in ("params.py", "spike_times.npy") else path
+    folder = path.parent if path.name in _PHY_FILES else path
     if any((folder / f"spike_{name}.npy").exists() for name in ("clusters", "templates")):
         allow_only(options, "quality", "this is a folder of sorted spikes")
         return phy_spikes(folder, options), ()
@@ -116,17 +119,14 @@ def _open(path: Path, options: ReadOptions, cleanup: ExitStack) -> Found:
                 with zipfile.ZipFile(path) as archive:
                     _require_small(sum(member.file_size for member in archive.infolist()))
             return reader(path, options)
-    is_wide = head[:2] in (b"\xff\xfe", b"\xfe\xff") or (options.encoding or "")[:5] in (
-        "utf-1",
-        "utf-3",
-    )
+    is_wide = head[:2] in _WIDE_MARKS or (options.encoding or "").startswith(("utf-16", "utf-32"))
     if suffix in _NOT_TABLES or (re.search(rb"[\0-\x08]", head) and not is_wide):
         known = ", ".join(suffixes.split()[0] for suffixes in _READERS)
         raise InputError(
             f"The format is unknown. A file must be a text table, or have one of the suffixes "
             f"{known}, xls or ods."
         )
-    allow_only(options, "header skip_rows delimiter encoding decimal", "this is a text file")
+    allow_only(options, _TEXT_OPTIONS, "this is a text file")
     return read_text(path, options)
 
 

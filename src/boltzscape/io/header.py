@@ -209,7 +209,8 @@ def _search(rows: list[Row], body: _Body, may_have_names: bool) -> tuple[Row | N
         raise Question(
             f"Rows {distinct[-2].number} and {distinct[-1].number} could both hold the names. "
             "Set `header` to the right one, and `skip_rows` to any row between it and the data.",
-            header=distinct[-1].number,
+            header=distinct[0].number,
+            skip_rows=[row.number for row in distinct[1:]],
         )
     if found:
         return (distinct or found)[-1], 0

@@ -1,5 +1,6 @@
 """The files of statistical packages, with their value labels and declared missing values."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from importlib import import_module
@@ -15,6 +16,8 @@ from boltzscape.io.dataset import Table, require_size
 from boltzscape.io.options import ReadOptions
 from boltzscape.io.values import BLANK, NO, YES, Value, key, listing, show, text_of, value_of
 from boltzscape.io.variables import Found, pick, walk
+
+_YES_OR_NO = re.compile(r"(?:\(?\d+[.):]? *)?(yes|no)(?: *[,:;(].*| - .*)?", re.IGNORECASE)
 
 
 def _library(name: str) -> Any:
@@ -39,15 +42,24 @@ def _labelled(
     """
     table, named = Table.of_frame(frame), options.named_values
     columns, kept, worded, blanked = [c.array for c in table.columns], {}, [], set()
+    sides = {*(options.yes or ()), *(options.no or ())}
+    gap = "NA" if BLANK in sides else BLANK  # Where a blank says no, a refusal still does not.
     for position, name in enumerate(frame.columns):
         words = {value_of(code): text_of(word) for code, word in labels.get(name, {}).items()}
         ranges = [(value_of(low), value_of(high)) for low, high in declared.get(name, ())]
         if not words and not ranges:
             continue
-        said = {key(word) for word in words.values()}
-        is_coded = options.threshold is not None or {*(options.yes or ()), *(options.no or ())} & {
-            *words
+        spoken = {
+            code: found[1]
+            if key(word) not in named and (found := _YES_OR_NO.fullmatch(word))
+            else word
+            for code, word in words.items()  # "1. Yes" and "No, never" are plain answers.
         }
+        said = {key(word) for word in spoken.values()}
+        for bit, answer, opposite in ((1, "yes", "no"), (0, "no", "yes")):
+            if key(spoken.get(bit, BLANK)) == answer and opposite not in said:
+                spoken.setdefault(1 - bit, opposite)  # Often only one of 0 and 1 has a label.
+        is_coded = options.threshold is not None or sides & {*words}
         use_words = not is_coded and bool(
             said & (YES | NO | named - {*map(key, options.missing or ())})
         )
@@ -55,12 +67,12 @@ def _labelled(
         present = [value_of(level) for level in levels]
         new: list[Value] = []
         for code in present:
-            word = words.get(code, code)
+            word = spoken.get(code, code)
             is_absent = any(_within(code, *span) for span in ranges)
             if key(word) in named or key(code) in named:
                 new.append(word if key(word) in named else code)
             else:
-                new.append(BLANK if is_absent else word if use_words else code)
+                new.append(gap if is_absent else word if use_words else code)
                 blanked |= {code} if is_absent and code in table.tallies[position] else set()
         columns[position], kept[table.names[position]] = categorical((codes, new)), words
         worded += [table.called(position)] * use_words

@@ -115,6 +115,10 @@ def _names(given: Any) -> tuple[str, ...]:
     return tuple(text_of(item) for item in _items(given))
 
 
+def _joined(given: Any) -> str:
+    return ",".join(_names(given)) if isinstance(given, list | tuple) else text_of(given)
+
+
 def _values(given: Any) -> tuple[Value, ...]:
     values: list[Value] = []
     for item in _items(given):
@@ -164,7 +168,9 @@ class ReadOptions:
         _names, "LIST", "the units: names, positions from 0, or ranges such as 0-9"
     )
     exclude: tuple[str, ...] | None = _option(_names, "LIST", "columns to leave out")
-    group: str | None = _option(text_of, "NAME", "the column with each row's group or trial")
+    group: str | None = _option(
+        _joined, "LIST", "the column, or columns, with each row's group or trial"
+    )
     unit_axis: tuple[int, ...] | None = _option(
         _wholes, "AXES", "the axis of the units, from 0; 1,2 flattens images"
     )
@@ -213,6 +219,9 @@ class ReadOptions:
         _counts, "NAME", "the column that says how often each row occurred"
     )
     decimal: str | None = _option(_one_of("point", "comma"), "point|comma", "a text's decimal mark")
+    short_rows: str | None = _option(
+        _one_of("keep"), "keep", "keep a text's short rows, and take their last cells as blank"
+    )
 
     def __post_init__(self) -> None:
         for option in fields(self):
@@ -244,6 +253,12 @@ class ReadOptions:
     def named_values(self) -> frozenset[Value]:
         """The keys of all values that `yes`, `no` and `missing` name."""
         return frozenset(map(key, (*(self.yes or ()), *(self.no or ()), *(self.missing or ()))))
+
+    def require_rows(self, n_rows: int) -> None:
+        """Stop at `skip_rows` that a file does not have; a range may run past its end."""
+        skipped = set(self.skip_rows or ())
+        if beyond := [row for row in skipped if row > n_rows and row - 1 not in skipped]:
+            raise InputError(f"`skip_rows` names row {min(beyond)}, but the last is {n_rows}.")
 
     def refuse(self, names: str, reason: str) -> None:
         """Stop if any of the options `names` is given, since ignoring it would mislead."""

@@ -23,9 +23,9 @@ from boltzscape.io.margins import without_footer, without_margins
 from boltzscape.io.options import Question, ReadOptions
 from boltzscape.io.reshape import from_items, turned, widened, with_items
 from boltzscape.io.samples import Samples
-from boltzscape.io.selection import choose_units, match_units
-from boltzscape.io.spikes import from_arrays, from_lists, from_table, is_binary, parallel
-from boltzscape.io.values import listing, show
+from boltzscape.io.selection import ask_if_groups, choose_units, match_units
+from boltzscape.io.spikes import from_arrays, from_table, is_binary, parallel
+from boltzscape.io.values import listing, require_distinct, show, value_of
 
 _SPIKES_ONLY = "start stop time_column sample_rate quality trials trial_window"
 
@@ -47,10 +47,18 @@ def read_new(source: Any, options: ReadOptions) -> Samples:
             bin_width=0.02,
         )
     units, dropped = choose_units(table, options)
+    if "summary" not in getattr(source, "attrs", ()):  # Else `read_samples` chose these units.
+        ask_if_groups(table, units, options)
     table = without_footer(table, units, options)
     coding, spins = find_coding(table, units, _of_values(table, options))
-    n_columns = None if table.named else len(table.names)
-    coding = replace(coding, bin_width=options.bin_width, n_columns=n_columns)
+    coding = replace(
+        coding,
+        bin_width=options.bin_width,
+        n_columns=None if table.named else len(table.names),
+        sample_rate=options.sample_rate,
+        time_column=options.time_column,
+        counts=options.counts if isinstance(options.counts, str) else None,
+    )
     return _samples(table, spins, [table.names[j] for j in units], coding, dropped, options)
 
 
@@ -70,9 +78,18 @@ def read_matching(
             known = {"yes": stored.yes, "no": stored.no, "missing": stored.missing}
         layout = layout if options.items == ("all",) else replace(layout, **known)
     widths = {len(names), stored.n_columns or len(names)}
-    table = read_table(source, layout, widths, may_be_binned=options.bin_width is None)
+    table = read_table(source, layout, widths, options.bin_width is None, stored.sample_rate)
     table = _with_roles(_with_absent(table, names), layout)
     table, units, dropped = match_units(table, layout, names, stored.n_columns, by_name)
+    unused = {table.names[j] for j in dropped}.union(dict(table.left_out))
+    unused -= set(options.exclude or ())
+    for name in ("counts", "time_column"):
+        if getattr(options, name) is None and (column := getattr(stored, name)) in unused:
+            raise Question(
+                f"The model's data had its `{name}` in column {show(column)}, which is here too. "
+                "Give the option again, or name the column in `exclude`.",
+                **{name: column},
+            )
     table = without_footer(table, units, layout)
     coding, spins = reuse_coding(table, units, _of_values(table, options), stored)
     coding = replace(coding, bin_width=layout.bin_width, n_columns=stored.n_columns)
@@ -80,12 +97,16 @@ def read_matching(
 
 
 def read_table(
-    source: Any, options: ReadOptions, widths: Collection[int] = (), may_be_binned: bool = False
+    source: Any,
+    options: ReadOptions,
+    widths: Collection[int] = (),
+    may_be_binned: bool = False,
+    rate: float | None = None,
 ) -> Table:
     """The source with a row per sample, before its units are chosen and its values coded.
 
     A saved model supplies the `widths` that it expects and, if it has one, the bin width. Its new
-    data `may_be_binned` already.
+    data `may_be_binned` already, and may be in ticks if its own data had a `rate`.
     """
     width, in_file = options.bin_width, isinstance(source, str | os.PathLike)
     if width is None:
@@ -99,6 +120,12 @@ def read_table(
         if width is not None:
             found = _spikes(source, options, widths, in_file, may_be_binned)
             if isinstance(found, Spikes):
+                if rate not in (None, 1) and not (found.sample_rate or options.sample_rate):
+                    raise Question(
+                        f"The model was fitted to times in ticks, {rate:g} a second. Give the "
+                        "`sample_rate` of these times, which is 1 for seconds.",
+                        sample_rate=value_of(rate),
+                    )
                 table = binned(_with_trials(found, options), width, options)
                 return replace(table, notes=notes + table.notes)
             if not may_be_binned:
@@ -120,18 +147,21 @@ def _spikes(
     if isinstance(source, Spikes):
         return source
     options.refuse("quality", "the cells have no labels")
+    if isinstance(source, pd.Series) and source.dtype == object and any(map(np.ndim, source)):
+        require_distinct(map(str, source.index))
+        source = source.to_dict()
+    if isinstance(source, np.ndarray) and source.ndim == 1 and not source.dtype.names:
+        source = dict(enumerate(source if source.dtype == object else [source]))
+    if isinstance(source, list | tuple) and all(np.isscalar(item) for item in source):
+        source = {0: source}
+    if isinstance(source, list | tuple):
+        lengths = {len(item) if isinstance(item, Sized) else 1 for item in source}
+        is_events = len(source) > max(lengths) and (lengths == {2} or parallel((), options))
+        is_rows = len(lengths) == 1 and may_be_binned and np.isin(source, (-1, 0, 1)).all()
+        if len(lengths) > 1 or not (is_events or is_rows or options.unit_axis == (1,)):
+            source = dict(enumerate(source))
     if isinstance(source, Mapping):
         return from_arrays(source, options, in_file)
-    if isinstance(source, np.ndarray) and source.ndim == 1 and not source.dtype.names:
-        return from_lists(dict(enumerate(source if source.dtype == object else [source])), options)
-    if isinstance(source, list | tuple):
-        if all(np.isscalar(item) for item in source):
-            return from_lists({0: source}, options)
-        lengths = {len(item) if isinstance(item, Sized) else 1 for item in source}
-        is_pairs = lengths == {2} and len(source) > 2
-        is_rows = len(lengths) == 1 and may_be_binned and np.isin(source, (-1, 0, 1)).all()
-        if not is_pairs and not is_rows:
-            return from_lists(dict(enumerate(source)), options)
     is_flat = len(getattr(source, "shape", "2D")) == 2
     table = _table(
         source, replace(options, unit_axis=(1,)) if is_flat else options, widths, in_file
@@ -254,7 +284,7 @@ def _with_roles(table: Table, options: ReadOptions) -> Table:
     if options.group is not None and not table.binned:
         if table.groups is not None:
             raise InputError("`group` does not apply: the rows are grouped by trial already.")
-        roles[table.select("group", options.group)[0]] = "the groups"
+        roles = dict.fromkeys(table.select("group", table.several(options.group)), "the groups")
     if table.order is not None:
         options.refuse("counts", "the rows are in time order")
     if isinstance(options.counts, str):
@@ -286,7 +316,7 @@ def _samples(
     groups, order, notes = table.groups, table.order, table.notes
     others = table.frame.iloc[:, sorted(dropped)]
     if options.group is not None and not table.binned:
-        groups = table.ranks(table.select("group", options.group), "group")[0]
+        groups = table.ranks(table.select("group", table.several(options.group)), "group")[0]
     if options.counts is not None:
         counts = _counts(table, options)
         require_size((counts.sum(), len(names)), "Divide the `counts` by a common factor.")

@@ -92,7 +92,7 @@ def _of_quality(spikes: Spikes, labels: list[Any], options: ReadOptions) -> Spik
         raise Question(
             f"The cells are labelled {listing(map(show, sorted(set(labels))))}. Name those to keep "
             "in `quality`, or set it to all.",
-            quality="all",
+            quality=sorted(set(labels) - {"noise"}) or "all",
         )
     own, names = kept[spikes.units], spikes.names or []
     return replace(

@@ -1,6 +1,7 @@
 """Other layouts as a row per sample and a column per unit: turned, long, and lists of items."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -10,7 +11,7 @@ import pandas as pd
 
 from boltzscape.aliases import Array
 from boltzscape.errors import InputError
-from boltzscape.io.cells import categorical, coded, from_matrix, from_series
+from boltzscape.io.cells import categorical, coded, from_cells, from_matrix, from_series
 from boltzscape.io.dataset import Table, determines, require_size
 from boltzscape.io.options import Question, ReadOptions
 from boltzscape.io.selection import reason_to_drop
@@ -118,14 +119,53 @@ def _ticks(lists: Iterable[Iterable[Any]]) -> dict[str, Array]:
     return ticks
 
 
+def _split(texts: list[str]) -> list[list[str]]:
+    """Cells that list items, cut at the mark that leaves the fewest different ones."""
+    texts = [re.sub(r"^\[(.*)\]$", r"\1", text) for text in texts]
+    marks = [mark for mark in ";|," if any(mark in text for text in texts)] or [";"]
+    cuts = ([[x.strip(" '") for x in text.split(mark)] for text in texts] for mark in marks)
+    return min(cuts, key=lambda lists: len({key(x) for items in lists for x in items} - MISSING))
+
+
+def _lead_with_labels(rows: list[list[str]], seen: Counter[Value]) -> bool:
+    """Whether no first cell recurs, in too many rows for chance or in a form such as T1, T2."""
+    if not all(items and seen[key(items[0])] == 1 for items in rows):
+        return False
+    if len(rows) >= 100:
+        return True
+    first = {re.sub(r"\d+", "0", items[0]) for items in rows}
+    others = {re.sub(r"\d+", "0", item) for items in rows for item in items[1:]}
+    return len(first) == 1 and not first & others
+
+
 def from_items(lists: Mapping[int, Iterable[Any]], options: ReadOptions, typed: bool) -> Table:
     """A sample for each list of items, by its row's number."""
     options.refuse("yes no missing threshold unit_axis trial_axis", "the rows list items")
-    if not (ticks := _ticks(lists.values())):
+    rows = [[x for x in map(text_of, items) if key(x) not in MISSING] for items in lists.values()]
+    if options.delimiter is None and all(len(items) < 2 for items in rows):
+        rows = _split(["".join(items) for items in rows])
+    seen = Counter(key(item) for items in rows for item in items)
+    recurs = [any(seen[key(item)] > 1 for item in items) for items in rows]
+    if typed and options.header is None and len(rows) > 4 and any(recurs) and not recurs[0]:
+        raise Question(
+            f"No item of row {min(lists)} occurs again, so it may be a title or hold names. Set "
+            "`header` to the last such row, or to none.",
+            header=list(lists)[recurs.index(True) - 1],
+        )
+    has_labels = len(rows) > 4 and any(recurs) and _lead_with_labels(rows, seen)
+    if not (ticks := _ticks(items[has_labels:] for items in rows)):
         raise InputError("There are no items.")
     columns = [categorical((cells, (0, 1))) for cells in ticks.values()]
-    note = "Each row lists the units that are +1." + " Empty lines are no samples." * typed
-    return Table.of(columns, list(ticks), list(lists), notes=(note,), typed=typed, absent=0)
+    columns += [from_cells(items[0] for items in rows)] if has_labels else []
+    return Table.of(
+        columns,
+        [*ticks, *["first cell"] * has_labels],
+        list(lists),
+        notes=("Each row lists the units that are +1." + " Empty lines are no samples." * typed,),
+        typed=typed,
+        aside={len(ticks): "the samples' labels"} if has_labels else {},
+        absent=0,
+    )
 
 
 def with_items(table: Table, options: ReadOptions) -> Table:
@@ -136,11 +176,10 @@ def with_items(table: Table, options: ReadOptions) -> Table:
     columns, names = [column.array for column in table.columns], list(table.names)
     for position in spread:
         codes, cells = coded(table.columns[position])
-        texts = [str(cell) for cell in cells]
-        mark = next((mark for mark in ";|," if mark in "".join(texts)), ";")
+        present = set(pd.unique(codes).tolist())
+        texts = [str(cell) if code in present else BLANK for code, cell in enumerate(cells)]
         answered = np.array([key(text) not in MISSING for text in texts])
-        split = (re.sub(r"^\[(.*)\]$", r"\1", text).split(mark) for text in texts)
-        for item, ticks in _ticks([x.strip(" '") for x in xs] for xs in split).items():
+        for item, ticks in _ticks(_split(texts)).items():
             require_size((len(table), len(columns)))
             columns.append(categorical((np.where(answered, ticks, -1)[codes], (no, yes))))
             names.append(item if len(spread) == 1 else f"{table.names[position]}: {item}")

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from boltzscape.errors import InputError
-from boltzscape.io.cells import numbers
-from boltzscape.io.dataset import Table
+from boltzscape.io.cells import coded, numbers
+from boltzscape.io.dataset import Table, determines
 from boltzscape.io.options import Question, ReadOptions
 from boltzscape.io.values import MISSING, NO, YES, is_answer, key, listing, require_distinct, show
 
@@ -93,9 +93,9 @@ def choose_units(table: Table, options: ReadOptions) -> tuple[list[int], dict[in
     dropped = set_aside(table, options)
     free = [position for position in range(len(table.names)) if position not in dropped]
     if options.columns is None:
-        _ask_if_long(table, free)
         units = free
         dropped |= {j: why for j in units if (why := reason_to_drop(table, j, options))}
+        _ask_if_long(table, free, dropped)
     else:
         units = table.select("columns", options.columns)
         dropped = {j: why for j, why in dropped.items() if why != "the index" or j not in units}
@@ -104,10 +104,12 @@ def choose_units(table: Table, options: ReadOptions) -> tuple[list[int], dict[in
     if not units:
         reasons = [f"{table.called(j)} ({why})" for j, why in sorted(dropped.items())]
         lists = [j for j in free if any(re.search("[;,|]", str(v)) for v in table.tallies[j])]
+        index = [j for j, why in table.aside.items() if why == "the index" and table.names[j]]
+        example = {"items": lists} if lists else {"columns": index} if index else {}
         raise Question(
             f"No column is left as a unit: {listing(reasons)}. Check `delimiter`, name the values "
             "in `yes` and `no`, the units in `columns`, or columns of lists in `items`.",
-            **({"items": table.option(lists)} if lists else {}),
+            **{name: table.option(positions) for name, positions in example.items()},
         )
     if nameless := [position for position in units if not table.names[position]]:
         raise Question(
@@ -149,7 +151,7 @@ def _ask_if_counts(
             )
 
 
-def _ask_if_long(table: Table, free: list[int]) -> None:
+def _ask_if_long(table: Table, free: list[int], dropped: dict[int, str]) -> None:
     """Ask about a table in which two columns of labels fix a third's one answer."""
     if not 3 <= len(free) <= 12 or len(table) < 6 or table.order:
         return
@@ -159,7 +161,12 @@ def _ask_if_long(table: Table, free: list[int]) -> None:
         values = [j for j in free if j not in pair and 2 <= sizes[j] <= 10]
         head = table.frame.iloc[:2000, list(pair)]
         is_full = 2 * len(head) >= np.prod([len(pd.unique(c.array)) for _, c in head.items()])
-        if len(values) == 1 and is_full and not head.duplicated().any():
+        if not (is_full or dropped.keys() >= set(pair)) or head.duplicated().any():
+            continue
+        for j in pair if len(values) > 1 else ():  # A trait of a sample or unit is no answer.
+            ranks = coded(table.columns[j])[0].astype(int) + 1
+            values = [k for k in values if not determines(ranks, table.columns[k])]
+        if len(values) == 1:
             unit, sample = sorted(pair, key=lambda j: (not _MEMBER.match(table.names[j]), sizes[j]))
             raise Question(
                 f"Each pair of {table.called(sample)} and {table.called(unit)} has one row, so "
@@ -168,6 +175,17 @@ def _ask_if_long(table: Table, free: list[int]) -> None:
                 sample_column=table.option([sample]),
                 unit_column=table.option([unit]),
                 value_column=table.option(values)[0],
+            )
+
+
+def ask_if_groups(table: Table, units: list[int], options: ReadOptions) -> None:
+    """Two groups, such as patients and controls, look like the answers of a unit."""
+    for j in units if options.columns is None and table.absent is None and not table.binned else ():
+        if table.names[j].casefold() in ("group", "groups"):
+            raise Question(
+                f"Column {table.called(j)} may sort the rows into groups. If so, name it in "
+                "`exclude`, or in `group` if there are many; if not, name the units in `columns`.",
+                exclude=table.option([j]),
             )
 
 

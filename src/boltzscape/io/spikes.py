@@ -50,20 +50,37 @@ def from_lists(lists: Mapping[Any, Any], options: ReadOptions) -> Spikes:
         if sum(n > 1 for n in train.shape) > 1:
             raise InputError(f"Unit {name} has shape {train.shape}, not one list of spike times.")
         train = train.compressed()
-        train = train[~np.isnan(train) & ~np.isin(train, padding)]
+        trains.append(train[~np.isnan(train) & ~np.isin(train, padding)])
+    lengths = Counter(map(len, trains))
+    for name, train in zip(lists, trains, strict=True):
+        if lengths[len(train)] > 1 and _are_labels(train):
+            others = [n for n, other in zip(lists, trains, strict=True) if len(other) == len(train)]
+            others.remove(name)
+            raise Question(
+                f"{show(text_of(name))} repeats a few whole numbers, as no unit's spike times do. "
+                "If it holds each spike's unit, give `time_column` and `unit_column`. Counts that "
+                "are binned already need `threshold` in place of `bin_width`.",
+                time_column=text_of(others[0]),
+                unit_column=[text_of(name)],
+            )
         if len(train) > 1 and train[-1] in (0, -1) and train[-2] >= train[-1]:
             raise Question(
                 f"The times of unit {name} end in {train[-1]:g}, which may be padding. If so, name "
                 "it in `missing`; if it is a spike, sort the times.",
                 missing=[int(train[-1])],
             )
-        trains.append(train)
     if not trains:
         raise InputError("There are no lists of spike times.")
     units = np.repeat(np.arange(len(trains), dtype=np.int32), [len(train) for train in trains])
     names = None if list(lists) == list(range(len(trains))) else [*map(text_of, lists)]
     times = np.concatenate([train for train in trains if len(train)] or trains)
     return Spikes(times, units, len(trains), names)
+
+
+def _are_labels(train: Array) -> bool:
+    head = train[:100_000]
+    head = head[: np.flatnonzero(head > 0).max(initial=0) + 1]  # The rest may be padding.
+    return len(head) > 3 and not (head % 1).any() and 4 * len(np.unique(head)) <= 3 * len(head)
 
 
 def parallel(names: Iterable[str], options: ReadOptions) -> bool:
@@ -76,16 +93,29 @@ def parallel(names: Iterable[str], options: ReadOptions) -> bool:
 def from_arrays(arrays: Mapping[Any, Any], options: ReadOptions, in_file: bool) -> Spikes:
     """Spikes from named arrays: parallel ones, or one for each unit."""
     sizes = {n: len(a) if isinstance(a, list) else np.size(a) for n, a in arrays.items()}
-    if list(arrays) == list(range(len(arrays))):
+    if list(arrays) == list(range(len(arrays))) and not parallel((), options):
+        if options.unit_axis != (0,):
+            options.refuse("unit_axis", "each list holds the times of one unit")
         return from_lists(arrays, options)
     if parallel(map(str, arrays), options) and options.unit_axis is None:
         wanted = (options.time_column, *(options.unit_column or ()))
         short = {n: n if n in wanted else str(n).rpartition(".")[2] for n in arrays}
+        if len(set(short.values())) < len(short):
+            parts = list(dict.fromkeys(str(n).rpartition(".")[0] for n in arrays if "." in str(n)))
+            raise Question(
+                f"Several parts of the file hold spikes. Set `variable` to one of "
+                f"{listing(map(show, parts), 20)}.",
+                variable=parts[0],
+            )
         times = [sizes[n] for n, s in short.items() if s in wanted or _TIME.fullmatch(s)]
         kept = [name for name in arrays if sizes[name] == max(times or sizes.values())]
         frame = pd.DataFrame({short[name]: np.ma.ravel(arrays[name]) for name in kept})
-        others = tuple((short[name], "of another length") for name in arrays if name not in kept)
+        others = tuple(
+            (str(short[name]), "of another length") for name in arrays if name not in kept
+        )
         return from_table(replace(Table.of_frame(frame), left_out=others), options)
+    if options.unit_axis not in ((0,), (1,)):
+        options.refuse("unit_axis", "each array holds the times of one unit")
     why = {name: "excluded" for name in arrays if str(name) in (options.exclude or ())}
     if options.columns and set(options.columns) <= set(arrays):
         why = {name: "not chosen" for name in arrays if name not in options.columns} | why
@@ -115,7 +145,7 @@ def from_arrays(arrays: Mapping[Any, Any], options: ReadOptions, in_file: bool) 
 def line_per_unit(rows: Iterable[Row], options: ReadOptions) -> dict[Any, list[Value]] | None:
     """The times of a text file with a line per unit, or None if the file is a table.
 
-    Such lines differ in length and rise from left to right. A name may lead each.
+    Such lines differ in length and rise from left to right. A name or a number may lead each.
     """
     if options.unit_axis not in (None, (0,)) or options.time_column or options.unit_column:
         return None
@@ -123,20 +153,27 @@ def line_per_unit(rows: Iterable[Row], options: ReadOptions) -> dict[Any, list[V
     unread = set(options.skip_rows or ())
     for row in rows:
         values = [value_of(cell) for cell in row.cells if cell.strip()]
-        times = [value for value in values if not isinstance(value, str)]
+        times = [value for value in values[1:] if not isinstance(value, str)]
         if row.number <= (options.header or 0) or (row.cells[0][:1] == "#" and times != values[1:]):
             unread.add(row.number)
             continue
         lines[row.number] = values
-        rises = times == sorted(times) and times in (values, values[1:]) and row.cells[0].strip()
+        rises = times == sorted(times) == values[1:] and row.cells[0].strip()
         if not options.unit_axis and (not rises or (len(lines) > 1000 and len(values) < 4)):
             return None
     lengths = {len(values) for values in lines.values()}
     if not lengths or (not options.unit_axis and (len(lengths) < 2 or max(lengths) < 4)):
         return None
-    if all(values and isinstance(values[0], str) for values in lines.values()):
-        require_distinct(str(values[0]) for values in lines.values())
-        return {values[0]: values[1:] for values in lines.values()}
+    heads = [values[0] for values in lines.values() if values]
+    whole = [isinstance(value, int) for values in lines.values() for value in values[1:]]
+    by_chance = ((sum(whole) + 1) / (len(whole) + 2)) ** len(lines) > 1e-3
+    is_numbered = {*map(type, heads)} == {int} and len(set(heads)) == len(heads) and not by_chance
+    if len(heads) == len(lines) and (is_numbered or {*map(type, heads)} == {str}):
+        require_distinct(map(str, heads))
+        return {str(values[0]): values[1:] for values in lines.values()}
+    pairs = (values[:2] for values in lines.values() if values[1:])
+    if not options.unit_axis and any(type(a) is not str and a > b for a, b in pairs):  # type: ignore[operator]
+        return None
     numbers = [n for n in range(min(lines), max(lines) + 1) if n not in unread]
     return dict(enumerate(lines.get(number, []) for number in numbers))  # Empty lines are silent.
 
@@ -160,11 +197,12 @@ def from_table(table: Table, options: ReadOptions) -> Spikes:
     ]
     time = table.select("time_column", options.time_column) or _called(table, _TIME)
     unit = table.select("unit_column", options.unit_column)
-    unit = unit or _called(table, _UNIT) or _called(table, _CHANNEL)
-    if len(kept) == 2 and options.unit_axis is None:
-        unit = unit if time or unit else _unit_of_two(table, kept)
-        time = time or [j for j in kept if unit and j not in unit]
-        unit = unit or [j for j in kept if time and j not in time]
+    usual = _called(table, _UNIT) + _called(table, _CHANNEL)
+    unit = unit or [j for j in usual if not _never_repeats(table, j)][:1]
+    pair = [j for j in kept if table.count(j, MISSING) < table.tallies[j].total()]
+    if len(pair) == 2 and options.unit_axis is None:
+        unit = unit or _unit_of_two(table, [j for j in pair if j not in time])
+        time = time or [j for j in pair if unit and j not in unit]
     if len(time) == 1 and unit and time[0] not in unit:
         options.refuse("unit_axis", "the table has a row per spike")
         return _from_events(table, time[0], unit, options)
@@ -205,9 +243,11 @@ def from_table(table: Table, options: ReadOptions) -> Spikes:
 
 def _likely_layout(table: Table, kept: list[int], time: list[int]) -> dict[str, Any]:
     labels = sorted((j for j in kept if _is_label(table, j)), key=lambda j: len(table.tallies[j]))
-    time = time or [j for j in kept if j not in labels[:1]]
-    if len(kept) > 8 or not labels or not time or table.count(labels[0], MISSING):
-        return {"unit_axis": int(len(kept) <= len(table))}
+    labels = [j for j in labels if j not in time + _called(table, _TRIAL)]
+    labels = [j for j in labels if len(table.tallies[j]) > 1] or labels
+    if len(kept) > 8 or not labels or len(kept) < 2 or table.count(labels[0], MISSING):
+        return {} if time else {"unit_axis": int(len(kept) <= len(table))}
+    time = time or [j for j in kept if j not in labels] + labels[::-1]
     return {"time_column": table.option(time)[0], "unit_column": table.option(labels[:1])}
 
 
@@ -219,7 +259,12 @@ def _called(table: Table, usual: re.Pattern[str]) -> list[int]:
 def _unit_of_two(table: Table, pair: list[int]) -> list[int]:
     """The one of two columns that repeats a few whole numbers or words, if only one does."""
     found = [j for j in pair if _is_label(table, j) and not table.count(j, MISSING)]
-    return found if len(found) == 1 else []
+    return found if len(found) == 1 and found != _called(table, _TRIAL) else []
+
+
+def _never_repeats(table: Table, position: int) -> bool:
+    counts = [count for value, count in table.keyed[position].items() if value not in MISSING]
+    return len(counts) > 20 and max(counts) == 1
 
 
 def _is_label(table: Table, position: int) -> bool:
@@ -253,7 +298,7 @@ def _from_events(table: Table, time: int, unit: list[int], options: ReadOptions)
     excluded = {table.find(name) for name in options.exclude or ()}
     if not table.named:
         excluded |= {int(n) for n in options.exclude or () if n.isdecimal() and n not in names}
-    trial = table.select("group", options.group)
+    trial = table.select("group", table.several(options.group))
     trial = trial or [j for j in _called(table, _TRIAL) if j not in excluded and j not in unit]
     trials = table.ranks(trial, "trial")[0] if trial else None
     others = [j for j in range(len(table.names)) if j not in (time, *unit, *trial)]
@@ -269,12 +314,12 @@ def _from_events(table: Table, time: int, unit: list[int], options: ReadOptions)
     if dividing:
         first = table.option(dividing[:1])
         is_site = re.search("trode|shank|probe|chan|site", first[0], re.IGNORECASE)
-        example = {"unit_column": first + table.option(unit)} if is_site else {"group": first[0]}
+        group = ",".join(first + table.option(trial))
         raise Question(
             f"The spikes of one unit differ in {listing(map(table.called, dividing), 100)}. If a "
-            "column is part of a cell's name, add it to `unit_column`; if it is the trial, name it "
-            "in `group`; if it does not matter, name it in `exclude`.",
-            **(example if is_site or not trial else {"exclude": table.option(dividing)}),
+            "column is part of a cell's name, add it to `unit_column`; if it tells trials apart, "
+            "add it to `group`; if it does not matter, name it in `exclude`.",
+            **({"unit_column": first + table.option(unit)} if is_site else {"group": group}),
         )
     why = [
         (table.names[j], "excluded" if j in excluded else "not needed for binning") for j in others

@@ -5,6 +5,7 @@ of single digits needs no parsing, as its bytes are the table.
 """
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -33,10 +34,12 @@ _PADDING = '", ;\t\n'
 def read_text(path: Path, options: ReadOptions) -> tuple[Any, tuple[str, ...]]:
     text = _Text(path, options)
     if options.items == ("all",):
+        options.refuse("decimal short_rows", "the rows list items")
         below = (row for row in text.rows() if row.number > (options.header or 0))
-        rows = {row.number: row.cells for row in below if text.mark.join(row.cells).strip()}
+        rows = {row.number: row.cells for row in below if "".join(row.cells).strip()}
         return from_items(rows, options, typed=True), ()
     if options.bin_width and text.mark and (lists := line_per_unit(text.rows(), options)):
+        options.refuse("short_rows", "each line holds the times of one unit")
         return replace(from_lists(lists, options), notes=("Each line is a unit.",)), ()
     return text.table(), ()
 
@@ -57,6 +60,8 @@ class _Text:
                 break
         self.mark = _delimiter(lines, options) if options.delimiter is None else options.delimiter
         self.head = list(self._rows(lines, whole=False))
+        width = max((len(r.cells) for r in self.head if not self._is_remark(r)), default=0)
+        self.head = [self._filled(row, width) for row in self.head]
         self.decimal_comma = self._has_decimal_commas()
 
     def _open(self) -> IO[str]:
@@ -64,9 +69,28 @@ class _Text:
         return self.path.open(encoding="utf-8-sig" if encoding in (None, "utf-8") else encoding)
 
     def _lines(self) -> Iterator[str]:
+        number = 0
         with self._open() as file:
             for number, line in enumerate(iter(lambda: _line(file), ""), 1):
                 yield "\n" if number in self.skipped else line
+        self.options.require_rows(number)
+
+    def _is_remark(self, row: Row) -> bool:
+        """A row such as `#12,1,0` is a sample."""
+        if not text_of(row.cells[0]).startswith(("#", "`")):
+            return False
+        start = r"# \D" if self._has_answers(row) else r"#(?! ?\d)|```"
+        return bool(re.match(start, text_of(row.cells[0])))
+
+    def _has_answers(self, row: Row) -> bool:
+        named = self.options.named_values - MISSING
+        return any(is_answer(v) or key(v) in named for v in map(value_of, row.cells[1:]))
+
+    def _filled(self, row: Row, width: int) -> Row:
+        """With `short_rows`, the cells that a row lacks are blank."""
+        if not self.options.short_rows or self._is_remark(row) or not "".join(row.cells).strip():
+            return row
+        return row._replace(cells=row.cells + [""] * (width - len(row.cells)))
 
     def _has_decimal_commas(self) -> bool:
         if self.options.decimal or self.options.items or self.mark in ",;":
@@ -108,29 +132,34 @@ class _Text:
                     data = b"\n".join(b"" if n in self.skipped else line for n, line in lines)
                 yield first, n_lines, data
                 first += n_lines
+        self.options.require_rows(first - 1)
 
-    def _numbers(self, first: int, data: bytes, width: int) -> list[int]:
-        """Account for each line of a block: it starts a row, is empty or is a remark."""
-        numbers = []
-        for row in self._rows(re.findall(".*\n", data.decode()), first):
-            line = self.mark.join(row.cells)
-            if len(row.cells) == width:
-                numbers.append(row.number)
-            elif _is_remark(row):
-                self.remarks.append(f"row {row.number} ({show(line)})")
+    def _whole(self, rows: Iterable[Row], width: int) -> Iterator[Row]:
+        """Account for each row: it has every cell, is empty or is a remark."""
+        for row in rows:
+            if len((row := self._filled(row, width)).cells) == width:
+                yield row
+            elif self._is_remark(row):
+                self.remarks.append(f"row {row.number} ({show(self.mark.join(row.cells))})")
             elif "".join(row.cells).strip():
                 raise _ragged(row, width, self.mark)
-        return numbers
 
     def _cells(self, first: int, n_lines: int, data: bytes, width: int) -> tuple[Any, list[Any]]:
         """A block's row numbers and columns."""
         numbers: Any = range(first, first + n_lines)
         if grid := _grid(data, self.mark, width):
             return numbers, grid
-        if not self.mark:
-            rows = _records(data.decode().split("\n"), "", first)
-            numbers = self._numbers(first, data, width)
-            data = "".join("\1".join(r.cells) + "\n" for r, _ in rows).encode()
+
+        def rows() -> Iterator[Row]:
+            return self._whole(self._rows(re.findall(".*\n", data.decode()), first), width)
+
+        if not self.mark or self.options.short_rows:  # Arrow reads neither as it stands.
+            numbers, text = [], io.StringIO()
+            writer = csv.writer(text, delimiter=self.mark or "\1")
+            for row in rows():
+                numbers.append(row.number)
+                writer.writerow(row.cells)
+            data = text.getvalue().encode()
         names = list(map(str, range(width)))
         table = arrow_csv.read_csv(
             pa.BufferReader(b"\n" + data),
@@ -143,30 +172,43 @@ class _Text:
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
         if table.num_rows != len(numbers):
-            numbers = self._numbers(first, data, width)
+            numbers = [row.number for row in rows()]
         if table.num_rows != len(numbers):
             raise InputError(f"The quotes from row {first} on can be read in two ways.")
         return numbers, [column.combine_chunks() for column in table.columns]
 
     def _wide(self, top: Top) -> Table:
         """A few long rows, as plain text: they are about to be turned."""
-        rows = [r for r in self.rows() if r.number >= top.first and "".join(r.cells).strip()]
-        for row in (row for row in rows if len(row.cells) != top.width):
-            raise _ragged(row, top.width, self.mark)
+        below = (r for r in self.rows() if r.number >= top.first and "".join(r.cells).strip())
+        rows = list(self._whole(below, top.width))
         names = top.header or [f"v{position}" for position in range(top.width)]
         frame = pd.DataFrame(np.array([row.cells for row in rows], object), None, names, object)
-        return Table(frame, top.header is not None, top.notes, typed=True)
+        return Table(frame, top.header is not None, self._notes(top), typed=True)
+
+    def _notes(self, top: Top) -> tuple[str, ...]:
+        return top.notes + (f"Remarks skipped: {listing(self.remarks, 3)}.",) * bool(self.remarks)
 
     def _with_points(self, row: Row) -> Row:
         if not self.decimal_comma:
             return row
         return row._replace(cells=[str(spelling(c, True)) if "," in c else c for c in row.cells])
 
+    def _refuse_short_rows(self, width: int) -> None:
+        """Stop at a short row of answers between full ones, before the short ones set the width."""
+        rows = [r for r in self.head if r.number >= (self.options.header or 0)]
+        rows = [row for row in rows if not self._is_remark(row)]
+        full = [i for i, row in enumerate(rows) if len(row.cells) == width]
+        if full[:1] == [0] and 2 * len(full) < len(rows):
+            for row in rows[: full[-1]]:
+                if len(row.cells) < width and self._has_answers(row):
+                    raise _ragged(row, width, self.mark)
+
     def table(self) -> Table:
         options = self.options
         width = max((len(row.cells) for row in self.head), default=0)
         if width > 20_000 and len(self.head) < 24 and options.unit_axis is None:
             require_upright(len(self.head), width, 1)  # Spare the work on a million columns.
+        self._refuse_short_rows(width)
         top = find_top([*map(self._with_points, self.head)], options)
         if options.unit_axis == (0,) and width > 1000 and not options.bin_width:
             return self._wide(top)
@@ -182,8 +224,8 @@ class _Text:
         if not rows:
             raise InputError("There are no rows of data.")
         columns = [from_text(parts.pop(0), self.decimal_comma) for _ in range(top.width)]
-        notes = top.notes + (f"Remarks skipped: {listing(self.remarks, 3)}.",) * bool(self.remarks)
-        return Table.of(columns, top.header, rows[0].append(rows[1:]), notes=notes, typed=True)
+        index = rows[0].append(rows[1:])
+        return Table.of(columns, top.header, index, notes=self._notes(top), typed=True)
 
 
 def _line(file: IO[str]) -> str:
@@ -237,12 +279,15 @@ def _records(lines: Iterable[str], mark: str, first: int = 1) -> Iterator[tuple[
 
 
 def _require_closed(number: int, lines: list[str], mark: str) -> None:
-    """Stop at a cell of several lines that never ends, or whose lines are all whole rows."""
+    """Stop at a cell of several lines that never ends, or whose lines look like rows."""
     try:
         cells = next(csv.reader(lines, delimiter=mark, strict=True))
     except csv.Error:
         raise _unclosed(number) from None
-    if all(line.count(mark) >= len(cells) - 1 > 0 for line in lines if line.strip()):
+    answers = (sum(is_answer(value_of(c)) for c in line.split(mark)) for line in lines[1:-1])
+    if all(line.count(mark) >= len(cells) - 1 > 0 for line in lines if line.strip()) or any(
+        count >= max(2, len(cells) / 2) for count in answers
+    ):
         raise _unclosed(number)
 
 
@@ -254,19 +299,16 @@ def _unclosed(number: int) -> InputError:
     )
 
 
-def _is_remark(row: Row) -> bool:
-    """A row such as `#12,1,0` is a sample."""
-    has_answers = any(is_answer(value_of(cell)) for cell in row.cells[1:])
-    return bool(re.match(r"# \D" if has_answers else r"#(?! ?\d)|```", text_of(row.cells[0])))
-
-
 def _ragged(row: Row, width: int, mark: str) -> InputError:
-    advice = "" if mark else "A spreadsheet may have dropped leading zeros. "
+    is_short = bool(mark) and len(row.cells) < width
+    advice = "If it lacks its last cells, set `short_rows` to keep. " * is_short
+    advice += "" if mark else "A spreadsheet may have dropped leading zeros. "
+    is_sample = is_short and (len(row.cells) > 1 or is_answer(value_of(row.cells[0])))
     return Question(
         f"Row {row.number} ({show(mark.join(row.cells))}) has {len(row.cells)} cells where the "
         f"others have {width}. {advice}Mend it, or name it in `skip_rows`. If each row is a list "
         "of items, set `items` to all; for lists of spike times, give `bin_width`.",
-        skip_rows=[row.number],
+        **({"short_rows": "keep"} if is_sample else {"skip_rows": [row.number]}),
     )
 
 
@@ -274,7 +316,9 @@ def _delimiter(lines: list[str], options: ReadOptions) -> str:
     """The mark that best cuts the lines into answers: " " for whitespace, "" for none."""
     lines = [line[:4000].replace('"', "") for line in lines if line.strip(_PADDING)]
     if options.items == ("all",):
-        return next((mark for mark in "\t;|," if mark in "".join(lines)), " ")
+        return _between_items(lines)
+    if lines and options.items and options.items == (lines[0].strip(),):
+        return "\t"  # The lists are the only column.
     lines = lines[len(lines) // 2 :]
     bits = "[01?]{2,}" if options.threshold is not None or options.bin_width else "[0-9?]{2,}"
     if 2 * sum(bool(re.fullmatch(bits, line.strip(_PADDING))) for line in lines) > len(lines):
@@ -292,6 +336,18 @@ def _delimiter(lines: list[str], options: ReadOptions) -> str:
     if best == "\t" and merit(" ") > 0.95 and any(re.search(r"\d +[-+]?\d", x) for x in lines):
         return " "  # The columns are aligned with tabs and spaces.
     return best if merit(best) or not merit(" ") else " "
+
+
+def _between_items(lines: list[str]) -> str:
+    text = "".join(lines)
+    marks = sorted((mark for mark in ",\t;|" if mark in text), key=text.count, reverse=True)
+    if len(marks) > 1 or (not marks and re.search(r"[^\d\s] +\S|\S +[^\d\s]", text)):
+        raise Question(
+            "It is unclear what separates the items, and what is part of their names. Give the "
+            "`delimiter`: a character, tab or space.",
+            delimiter=(marks or [","])[0].replace("\t", "tab"),
+        )
+    return marks[0] if marks else " "
 
 
 def _grid(data: bytes, mark: str, width: int) -> list[Coded] | None:

@@ -156,6 +156,8 @@ def read_hdf5(path: Path, options: ReadOptions) -> Found:
         if is_sorted and options.variable in (None, "units", "units.spike_times"):
             require_size(file["units/spike_times"].shape)
             return nwb_spikes(file, options), ()
+        if "nwb_version" in file.attrs and options.variable is None:
+            raise InputError("This NWB file has no sorted units. Name an array in `variable`.")
         names: list[str] = []
         file.visit(names.append)  # This follows no link out of the file.
         variables: dict[str, Variable] = {}

@@ -3,12 +3,13 @@
 import re
 import zipfile
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from openpyxl.utils import column_index_from_string
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+from openpyxl.utils import column_index_from_string, get_column_letter
+from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from boltzscape.errors import InputError, TooLargeError
 from boltzscape.io.cells import from_cells
@@ -21,6 +22,8 @@ from boltzscape.io.variables import Found, choose
 
 MAX_AREA = 50_000_000
 _CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
+_ODS_TAG = re.compile(rb"<table:(?:covered-)?(table|table-row|table-cell)(\s[^>]*)?>")
+_REPEATS = re.compile(rb'number-(?:rows|columns)-repeated="(\d+)"')
 _FORMULA = re.compile(  # with its cell's attributes, and its stored result
     rb"<(?:\w+:)?c ([^>]*)><(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*<[^>]*>)(?:<(?:\w+:)?v>([^<]*))?"
 )
@@ -28,21 +31,19 @@ _FORMULA = re.compile(  # with its cell's attributes, and its stored result
 
 def read_workbook(path: Path, options: ReadOptions) -> Found:
     """The worksheet that `variable` names, or the only visible one with data."""
-    try:
-        with CalamineWorkbook.from_path(path) as book:
-            shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            names = [options.variable] if options.variable in book.sheet_names else shown
-            formulas = {name: _inspect(path, name) for name in names}
-            sheets = {name: _cells(book, name) for name in names}
-            titles = {name: show(name) for name in book.sheet_names}
-    except CalamineError as error:
-        if "limit exceeded" not in str(error).lower():
-            raise
-        raise _too_large("A worksheet", f"its last cell ({error})") from None
+    if path.suffix.lower() == ".ods":
+        _inspect_ods(path)
+    with CalamineWorkbook.from_path(path) as book:
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        names = [options.variable] if options.variable in book.sheet_names else shown
+        formulas = {name: _inspect(path, name) for name in names}
+        sheets = {name: _cells(book, name) for name in names}
+        titles = {name: show(name) for name in book.sheet_names}
     shares = {name: share for name in names if (share := _share_of_answers(sheets[name])) >= 0}
     has_data = max(shares.values(), default=0) > 0.25  # Then prose beside it is no rival.
     likely = [name for name, share in shares.items() if share > 0.1 or not has_data]
     name, notes = choose(options.variable, titles, likely, "worksheet")
+    options.require_rows(len(sheets[name]))
     skipped = set(options.skip_rows or ())
     rows = {n: row for n, row in enumerate(sheets[name], 1) if n not in skipped}
     for (number, position), cell in formulas[name].items():
@@ -77,20 +78,46 @@ def _table(rows: dict[int, list[Any]], options: ReadOptions) -> Table:
     return Table.of(columns, top.header, numbers, notes=top.notes, typed=True)
 
 
-def _too_large(sheet: str, cell: str) -> TooLargeError:
-    return TooLargeError(
-        f"{sheet} reaches to {cell}: it is nearly empty, or past the limit of {MAX_AREA:,} cells. "
-        "Clear any stray cell, or save the table as csv."
-    )
+def _require_compact(sheet: str, ends: Iterable[tuple[int, int, int]]) -> None:
+    """`ends` has the row, the column and the size of each block of filled cells, at its end."""
+    n_cells, low, right = 0, (0, 0), (0, 0)
+    for row, column, size in ends:
+        n_cells, low, right = n_cells + size, max(low, (row, column)), max(right, (column, row))
+    if low[0] * right[0] > min(MAX_AREA, max(10**6, 1000 * n_cells)):
+        cells = (f"{get_column_letter(min(j, 18278))}{i}" for i, j in {low: 0, right[::-1]: 0})
+        raise TooLargeError(
+            f"{sheet} reaches to {' and '.join(cells)}: it is nearly empty, or past the limit of "
+            f"{MAX_AREA:,} cells. Clear any stray cell, or save the table as csv."
+        )
 
 
 def _cells(book: Any, name: str) -> list[list[Any]]:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    n_rows, width = (last + 1 for last in sheet.end or (0, 0))
-    if n_rows * width > MAX_AREA:
-        raise _too_large(f"Worksheet {show(name)}", f"row {n_rows:,}, column {width:,}")
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    sizes = [(n, len(row), len(row) - row.count("")) for n, row in enumerate(rows, 1)]
+    _require_compact(f"Worksheet {show(name)}", sizes)  # An xls has had no check yet.
     return [[cell.value if type(cell) is CellError else cell for cell in row] for row in rows]
+
+
+def _inspect_ods(path: Path) -> None:
+    """Calamine fills the area of every worksheet, up to a stray, far cell, as it opens the file."""
+    with zipfile.ZipFile(path) as archive:
+        xml = archive.read("content.xml")
+    ends: list[tuple[int, int, int]] = []
+    row = height = column = 0
+    for tag, attributes in (
+        found.groups(b"") for found in _ODS_TAG.finditer(xml + b"<table:table>")
+    ):
+        repeats = int(found[1]) if (found := _REPEATS.search(attributes)) else 1
+        if tag == b"table":
+            _require_compact("A worksheet", ends)
+            ends, row = [], 0
+        elif tag == b"table-row":
+            row, height, column = row + repeats, repeats, 0
+        else:
+            column += repeats
+            if b"value-type" in attributes:
+                ends.append((row, column, height * repeats))
 
 
 def _inspect(path: Path, name: str) -> dict[tuple[int, int], str]:
@@ -107,14 +134,8 @@ def _inspect(path: Path, name: str) -> dict[tuple[int, int], str]:
         link = next(value for tag, value in sheet.attrib.items() if tag.endswith("}id"))
         target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
         xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
-    n_cells, low, right = 0, (0, b"A"), (0, b"A", 0)
-    for found in _CELL.finditer(xml):
-        n_cells, row = n_cells + 1, int(found[2])
-        low, right = max(low, (row, found[1])), max(right, (len(found[1]), found[1], row))
-    area = low[0] * column_index_from_string(right[1].decode())
-    if area > min(MAX_AREA, max(10**6, 1000 * n_cells)):
-        cells = dict.fromkeys([f"{low[1].decode()}{low[0]}", f"{right[1].decode()}{right[2]}"])
-        raise _too_large(f"Worksheet {show(name)}", " and ".join(cells))
+    ends = ((int(c[2]), column_index_from_string(c[1].decode()), 1) for c in _CELL.finditer(xml))
+    _require_compact(f"Worksheet {show(name)}", ends)
     is_stale = re.search(rb'fullCalcOnLoad="(1|true)"', book)  # Then 0 is a placeholder.
     lacking = {}
     for attributes, result in _FORMULA.findall(xml):
