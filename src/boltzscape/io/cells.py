@@ -8,6 +8,7 @@ import mmap
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -26,6 +27,7 @@ _FEW, _SAMPLE, _TILE = 300, 2000, 1 << 18
 _SMALL = tuple(range(-1, 15))
 _DIGITS = ("0", "1", "-1", "?", *"23456789", BLANK)
 _DIGIT_CODES = bytes(b"01\xb1?23456789".find(byte) % 256 for byte in range(256))  # b1 is −1.
+_BYTES = tuple(map(str, range(256)))
 _COMMA_NUMBER = r"^\s*([+\-−]?\d*),(\d+(?:[eE][+-]?\d+)?)\s*$"
 parsed = lru_cache(1 << 14)(value_of)
 
@@ -54,12 +56,14 @@ def spelling(cell: Any, decimal_comma: bool = False) -> Value:
 def categorical(*parts: Coded, decimal_comma: bool = False, ordered: bool = False) -> Any:
     """One column from consecutive parts, in which the code −1 is a blank."""
     index: dict[Value, int] = {}
-    spelt = {level: spelling(level, decimal_comma) for _, levels in parts for level in levels}
-    places = {level: index.setdefault(word, len(index)) for level, word in spelt.items()}
+    places = {  # The parts of a long column often share one list of levels.
+        name: [index.setdefault(spelling(level, decimal_comma), len(index)) for level in levels]
+        for name, levels in {id(levels): levels for _, levels in parts}.items()
+    }
     codes = np.empty(sum(len(part[0]) for part in parts), np.min_scalar_type(-len(index) - 2))
     top = 0
     for own, levels in parts:
-        table = [*map(places.__getitem__, levels)]
+        table = places[id(levels)]
         is_same = table == [*range(len(table))]
         codes[top : top + len(own)] = (
             own if is_same else lookup(np.array([*table, -1], codes.dtype), own)
@@ -137,14 +141,20 @@ def compact(text: Any, first: Any = None) -> Any:
     """Part of a column of Arrow text: coded, unless the column's `first` part is varied."""
     _, offsets, data = text.buffers()
     ends = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
-    is_short = ends[-1] - ends[0] == len(text) > 0 and np.diff(ends).all()
-    if is_short and (coded := digits(data[ends[0] : ends[-1]].to_pybytes())):
+    size, is_filled = ends[-1] - ends[0], len(text) and np.diff(ends).all()
+    joined = data[ends[0] : ends[-1]].to_pybytes() if is_filled and size <= 3 * len(text) else b""
+    if len(joined) == len(text) and (coded := digits(joined)):
         return coded
     head = text[:_SAMPLE]
     if first is None and len(head.unique()) > min(_FEW, max(32, len(head) / 2)):
         return text
     if isinstance(first, pa.Array):
         return text
+    if joined.isdigit():  # Counts and grey levels are their own codes, unless zeros lead them.
+        with suppress(pa.ArrowInvalid):
+            codes = text.cast(pa.uint8()).to_numpy()
+            if len(codes) + np.count_nonzero(codes > 9) + np.count_nonzero(codes > 99) == size:
+                return codes.copy(), _BYTES
     text = text.dictionary_encode()
     codes = text.indices.to_numpy().astype(np.min_scalar_type(len(text.dictionary)))
     return codes, text.dictionary.to_pylist()

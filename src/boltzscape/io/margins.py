@@ -1,6 +1,7 @@
 """The rows that people type around a table: empty ones, footers and totals."""
 
 import re
+from itertools import islice
 
 import numpy as np
 
@@ -36,7 +37,8 @@ def without_margins(table: Table, options: ReadOptions) -> Table:
     ]
     ends = {j: end for j in range(width) if not isinstance(end := table.value(last, j), str)}
     largest = max(map(abs, ends.values()), default=0)
-    sums = sum(_is_total(table, j, end) for j, end in ends.items()) if labels or largest > 1 else 0
+    misses = (j for j, end in ends.items() if not _is_total(table, j, end))
+    sums = len(ends) - len([*islice(misses, 2)]) if labels or largest > 1 else 0
     adds_up = sums >= max(1, len(ends) - 1)  # An identifier need not add up.
     if labels and min(labels)[0] == last and adds_up:
         return table.without(np.arange(len(table)) == last, "Rows of totals skipped")
