@@ -9,6 +9,8 @@ import pytest
 
 import boltzscape as bs
 from boltzscape.exact.blocks import MILD_INPUT
+from boltzscape.exact.likelihood import Likelihood
+from boltzscape.patterns import Patterns
 
 SHAPES = [
     ("rbm", 1, 1),
@@ -180,6 +182,8 @@ for f in (bs.log_prob, bs.gradient, bs.hessian):
 def test_memory_does_not_grow_with_the_states():
     code = """
 import boltzscape as bs
+from boltzscape.exact.likelihood import Likelihood
+from boltzscape.patterns import Patterns
 bs.model_moments(bs.Machine.random(28, 28, fields=True))
 print(next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line))
 """
@@ -190,3 +194,20 @@ def test_the_largest_size_against_a_chain_of_spins():
     bonds = np.random.default_rng(0).normal(size=29)
     machine = bs.Machine(np.empty((30, 0)), np.diag(bonds, 1) + np.diag(bonds, -1))
     assert_close(bs.log_partition(machine), np.log(2) + np.log(2 * np.cosh(bonds)).sum())
+
+
+@pytest.mark.parametrize(("n_hidden", "g"), [(13, 3), (37, 3000)])
+def test_listed_rows_give_the_sums_of_a_plain_product(n_hidden, g):
+    machine = bs.Machine.random(130, n_hidden, g, fields=True, seed=0)
+    rng = np.random.default_rng(0)
+    spins, counts = np.where(rng.random((9000, 130)) < 0.05, 1, -1), rng.integers(1, 4, 9000)
+    likelihood = Likelihood(machine.layout, Patterns(spins.astype(np.int8), counts))
+    likelihood.expect_many_calls()
+    assert likelihood._lists
+    inputs, shares = spins @ machine.J + machine.b, counts / counts.sum()
+    value = shares @ (spins @ machine.f + np.logaddexp(inputs, -inputs).sum(axis=1))
+    moments = [spins.T * shares @ np.tanh(inputs), shares @ spins, shares @ np.tanh(inputs)]
+    found, gradient = likelihood.data_sums(machine.parameters)
+    assert found == pytest.approx(value, rel=1e-12)
+    assert likelihood.data_sums(machine.parameters, with_moments=False)[0] == found
+    np.testing.assert_allclose(gradient, np.concatenate(moments, axis=None), atol=1e-10)

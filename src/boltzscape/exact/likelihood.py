@@ -18,6 +18,7 @@ from boltzscape.errors import InputError
 from boltzscape.exact.arrangement import arrangement
 from boltzscape.exact.clamped import clamped_covariance, clamped_sums
 from boltzscape.exact.covariance import model_covariance
+from boltzscape.exact.listed import Lists, listed_sums
 from boltzscape.exact.observed import Sheets, hidden_sums, pair_energies, pair_sums
 from boltzscape.exact.partition import partition_sums
 from boltzscape.limits import require_hessian_size
@@ -81,6 +82,7 @@ class Likelihood:
         self._sheets = Sheets.of(spins[self._closed], shares[self._closed])
         self._open_spins, self._open_shares = spins[self._open], shares[self._open]
         self._shares = shares[self._closed]
+        self._lists: Lists | None = None
 
     def value(self, theta: Array) -> float:
         log_z, _ = partition_sums(arrangement(self.layout), theta, with_moments=False)
@@ -132,8 +134,11 @@ class Likelihood:
             moments[indices.visible] = self._visible_moments
             value += (moments * theta).sum()
         if self._sheets.n_patterns and self.layout.n_hidden:
-            pairs = indices.singles if with_moments else _NO_PAIRS
-            log_cosh, sums = hidden_sums(self._sheets, self._inputs(theta), pairs)
+            if self._lists:
+                log_cosh, sums = listed_sums(self._lists, self._inputs(theta), with_moments)
+            else:
+                pairs = indices.singles if with_moments else _NO_PAIRS
+                log_cosh, sums = hidden_sums(self._sheets, self._inputs(theta), pairs)
             value += (log_cosh * self._shares).sum()
             if with_moments:
                 moments[indices.hidden] = sums.take(indices.inputs)
@@ -144,6 +149,11 @@ class Likelihood:
             if with_moments:
                 moments += summed.statistics
         return float(value), moments
+
+    def expect_many_calls(self) -> None:
+        """List the rows' +1 spins if that makes a gradient quicker. It costs a few gradients."""
+        spins = self.patterns.spins[self._closed]
+        self._lists = Lists.of(spins, self._shares, self.layout.n_hidden)
 
     @cached_property
     def _visible_moments(self) -> Array:

@@ -64,6 +64,6 @@ def afford(
     budget = next(budget for most, budget in _TIERS.items() if work <= most)
     if not layout.n_hidden and patterns.spins.all():  # Concave: there is one peak.
         budget = budget._replace(n_fold_starts=1, n_starts=1)
-    if layout.n_parameters > MAX_HESSIAN:  # No error bars need the last digits, or any rival.
-        budget = budget._replace(n_starts=max(1, budget.n_starts // 2), fine_share=2e-5)
+    if layout.n_parameters > MAX_HESSIAN:  # No error bars need the last digits.
+        budget = budget._replace(fine_share=2e-5)
     return budget._replace(n_starts=n_starts or budget.n_starts, optimiser=optimiser)

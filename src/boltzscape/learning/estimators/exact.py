@@ -19,6 +19,7 @@ class Exact(GradientEstimator):
     def __init__(self, likelihood: Likelihood, tick: Callable[[], object] = tuple) -> None:
         self.likelihood, self.layout, self._tick = likelihood, likelihood.layout, tick
         self.n_rows = float(likelihood.patterns.counts.sum())
+        likelihood.expect_many_calls()
         self.has_hessian = self.layout.n_parameters <= MAX_HESSIAN
 
     def value_and_gradient(self, theta: Array) -> tuple[float, Array]:
