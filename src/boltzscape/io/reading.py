@@ -177,7 +177,8 @@ def _with_trials(spikes: Spikes, options: ReadOptions) -> Spikes:
     if not isinstance(options.trials, str):
         return replace(spikes, windows=np.array(options.trials))
     try:
-        table = read_table(options.trials, ReadOptions(unit_axis=(1,)))
+        # With a threshold, the search for the header takes any number for data.
+        table = read_table(options.trials, ReadOptions(unit_axis=(1,), threshold=0))
     except InputError as error:
         raise InputError(f"In `trials`, {options.trials}: {error.args[0]}") from None
     edges = [
