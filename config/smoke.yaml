@@ -111,4 +111,4 @@ studies:
   nltcs_fit: {n_hidden: 2, max_rows: 500}
   mushrooms_fit: {n_hidden: 2, penalty: 1, max_rows: 300}
   mnist_fit: {n_hidden: 1, penalty: 3, max_rows: 200}
-  retina_fit: {n_hidden: 1, penalty: 3, max_rows: 2859, train_repeats: 294}
+  retina_fit: {n_hidden: 1, penalty: 3, max_rows: 9530, train_repeats: 287}  # Ten repeats each.
