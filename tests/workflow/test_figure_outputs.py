@@ -43,6 +43,20 @@ def test_each_kind_of_mark_gives_its_numbers(draw, expected):
     assert numbers.to_dict("list") == expected
 
 
+def test_a_point_on_an_axis_of_names_has_its_name():
+    figure = Figure()
+    categories, bars, numbers = figure.subplots(1, 3)
+    categories.plot(["exact", "=J.csv"], [1, 2])
+    bars.bar([0, 1], [3, 4], 1)
+    bars.set_xticks([0, 1], ["00", "01"])
+    numbers.plot([0, 1], [0.1, 7])
+    numbers.set_xticks([0, 1])
+    numbers.set_yticks([0], ["low"])
+    found = plotted(figure)
+    assert list(found.x_name) == ["exact", "'=J.csv", "00", "01", "", ""]
+    assert list(found.y_name) == ["", "", "", "", "low", ""]
+
+
 def test_a_mark_takes_its_label_from_the_legend_that_explains_it():
     figure = Figure()
     left, right = figure.subplots(1, 2, sharey=True)

@@ -44,6 +44,13 @@ def test_every_setting_that_varies_is_an_axis_or_a_line(settings, x, n_lines):
     assert (len(figure.legends[0].get_texts()) if figure.legends else 1) == n_lines
 
 
+def test_the_numbers_say_which_estimator_each_point_is():
+    fits = fits_of(estimators=["exact", "cd"], sweeps=[1, 5])
+    fits["kl"] = 1.0 + fits.sweeps
+    line = plotted(drawn(fits)).query("panel == 2 and mark == 'line'").head(3)
+    assert dict(zip(line.x_name, line.y, strict=True)) == {"exact": 1, "cd-1": 2, "cd-5": 6}
+
+
 def test_diverged_fits_are_counted_and_not_drawn():
     fits = fits_of(n_samples=[10, 100, 1000])
     runaway = (fits.n_samples == 10) | ((fits.n_samples == 100) & (fits.replicate == 3))

@@ -100,8 +100,10 @@ for name in (name for name, settings in EXPERIMENTS.items() if settings["starts"
             recipe=drawing(
                 "grid.draw_standard:draw",
                 """Medians and quartiles over {{ teachers }}
-                {{ "data sets from each teacher" if teacher_files else "teachers" }}. They leave
-                out the {{ (tables[0].status == "diverged").sum() }} of {{ tables[0]|length }} fits
+                {{ "data sets from each teacher" if teacher_files else "teachers" }}, from the
+                {{ starts }} {{ "starts" if starts[1:] else "start" }}. Of {{ tables[0]|length }}
+                fits, they include the {{ (tables[0].status == "step_limit").sum() }} that stopped
+                at their step limit, and leave out the {{ (tables[0].status == "diverged").sum() }}
                 that diverged, whose share the last panel shows. The eigenvalue is that of the
                 log-likelihood's Hessian.""",
             ),

@@ -1,11 +1,14 @@
 """The numbers that a figure plots, read back from its marks, so that they cannot differ from it."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.category import StrCategoryFormatter
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection, QuadMesh
 from matplotlib.colors import to_hex
 from matplotlib.contour import ContourSet
@@ -16,7 +19,10 @@ from matplotlib.lines import AxLine, Line2D
 from matplotlib.patches import Patch, Polygon, StepPatch
 from mpl_toolkits.mplot3d.art3d import Line3D, Poly3DCollection
 
+from boltzscape.io.values import escape
+
 NAMES = ["panel", "title", "x_label", "y_label", "series", "mark", "label", "colour", "style"]
+TICKS = ["x_name", "y_name"]
 NUMBERS = ["x", "y", "z", "x_end", "y_end"]
 Numbers = dict[str, Any]
 
@@ -154,12 +160,25 @@ def _axis_label(ax: Axes, name: str) -> str:
     return getattr(ax, f"get_{name}label")() or (labels.pop() if len(labels) == 1 else "")
 
 
+def _tick_names(axis: Axis, places: Any) -> Any:
+    """On an axis of names, such as estimators, the name at each place. Otherwise nothing."""
+    formatter = axis.get_major_formatter()
+    is_listed = isinstance(getattr(formatter, "func", None), partial)  # As set_ticks leaves it.
+    if places is None or not (is_listed or isinstance(formatter, StrCategoryFormatter)):
+        return ""
+    if not len(ticks := np.asarray(axis.get_majorticklocs(), dtype=float)):
+        return ""
+    names = np.array([escape(name) for name in formatter.format_ticks(list(ticks))])
+    distances = np.abs(places[:, None] - ticks)
+    return np.where(distances.min(axis=1) <= 0.5, names[distances.argmin(axis=1)], "")
+
+
 def plotted(figure: Figure) -> pd.DataFrame:
     """A row for each point of each mark. Panels and their series are numbered from 1.
 
     A band spans y to y_end, a bar x to x_end, and a segment both. An image's values are in z.
     """
-    frames = [pd.DataFrame(columns=NAMES + NUMBERS).astype(dict.fromkeys(NUMBERS, float))]
+    frames = [pd.DataFrame(columns=NAMES + TICKS + NUMBERS).astype(dict.fromkeys(NUMBERS, float))]
     legends = figure.findobj(Legend)
     shared = [legend for legend in legends if not isinstance(legend.parent, Axes)]
     panels = [ax for ax in figure.axes if ax.get_label() != "<colorbar>"]
@@ -173,5 +192,8 @@ def plotted(figure: Figure) -> pd.DataFrame:
         for series, (mark, artist, numbers) in enumerate(marks, 1):
             what = [series, mark, next(labels), *_look(artist)]
             columns = {name: np.asarray(values, dtype=float) for name, values in numbers.items()}
-            frames.append(pd.DataFrame(dict(zip(NAMES, where + what, strict=True)) | columns))
+            x = (columns["x"] + columns["x_end"]) / 2 if mark == "bar" else columns.get("x")
+            what += [_tick_names(ax.xaxis, x), _tick_names(ax.yaxis, columns.get("y"))]
+            texts = dict(zip(NAMES + TICKS, where + what, strict=True))
+            frames.append(pd.DataFrame(texts | columns))
     return pd.concat(frames, ignore_index=True)
