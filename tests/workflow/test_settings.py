@@ -1,6 +1,7 @@
 import argparse
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,14 +9,19 @@ import yaml
 from snakemake.utils import validate
 
 from boltzscape.cli import fit
+from boltzscape.cli.shared import read_options
 from boltzscape.errors import InputError
+from boltzscape.io.options import ReadOptions
 from boltzscape.sources import ROOT
 from boltzscape.studies.grid.feasibility import impossibilities, misread, unmet
 from boltzscape.studies.grid.generate import generate
 from boltzscape.studies.grid.resources import memory, minutes
+from boltzscape.studies.jobs import run_fit
+from boltzscape.studies.jobs.job import Job
 from boltzscape.studies.settings import (
     SCHEMAS,
     experiment_settings,
+    files_read,
     folders,
     read_yaml,
     schema,
@@ -187,6 +193,39 @@ def test_user_fits_take_the_commands_options():
     assert set(schema(WRITTEN)["properties"]["user_fits"]["items"]["properties"]) == options | {
         "name"
     }
+
+
+@pytest.mark.parametrize("data", ["", "params.py", "spike_times.npy"])
+def test_a_recurated_kilosort_folder_is_noticed(tmp_path, data):
+    for name in ("params.py", "spike_times.npy", "spike_clusters.npy"):
+        (tmp_path / name).touch()
+    entry = {"data": str(tmp_path / data), "trials": "none"}
+    states = [files_read(entry)]
+    for name in ("phy.log", "spike_clusters.npy", "cluster_group.tsv"):
+        (tmp_path / name).write_text("changed")
+        states.append(files_read(entry))
+    assert states[0] == states[1] != states[2] != states[3]
+    with pytest.raises(InputError, match="no file or folder nowhere"):
+        files_read(entry | {"trials": "nowhere"})
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"trials": [[0, 1.5], [2, 3]], "bin_width": 0.1},
+        {"counts": [3, 1, 2]},
+        {"yes": [True, 2], "no": False, "missing": None},
+        {"columns": ["a,b", 3], "header": False, "delimiter": "\t"},
+    ],
+)
+def test_reading_options_reach_the_fit_as_yaml_typed_them(given, tmp_path):
+    seen = []
+    command = SimpleNamespace(add_arguments=fit.add_arguments, run=seen.append)
+    recipe = {"data": "-a.csv", "options": given | {"optimiser": "lbfgs", "coding": "1"}}
+    run_fit.fit(Job(recipe, command, {}, {}, [tmp_path / "model.zip"]))
+    (arguments,) = seen
+    assert ReadOptions.of(read_options(arguments)) == ReadOptions.of(given)
+    assert (arguments.data, arguments.optimiser, arguments.coding) == ("-a.csv", "lbfgs", "01")
 
 
 @pytest.mark.parametrize("estimate", [memory, minutes])

@@ -168,19 +168,15 @@ def listing(wildcards):
     )
 
 
-@cache  # So that a run sees one state of the file.
+@cache  # So that a run sees one state of the files.
 def user_fit_recipe(name):
     entry = USER_FITS[name]
-    data = Path(entry["data"]).expanduser()
-    if not data.is_file():
-        raise InputError(f"user_fits: there is no file {data}.")
     options = {key: value for key, value in entry.items() if key not in ("name", "data")}
     return recipe_text(
         "run_fit:fit",
-        "cli.dispatch:main",
-        also=("cli.fit",),
-        data=str(data),
-        state=[data.stat().st_size, data.stat().st_mtime_ns],
+        "cli.fit",
+        data=str(Path(entry["data"]).expanduser()),
+        state=configuration.files_read(entry),
         options={"seed": config["seed"]} | options,
     )
 

@@ -1,8 +1,8 @@
 use rule job as fit_user_data with:
     """Run `boltzscape fit` on one of the user's files.
 
-    The file is in the recipe, with its size and time: as an input, braces in its name would be
-    taken for wildcards.
+    The files that it reads are in the recipe, with their sizes and times: in an input's name,
+    braces would be taken for wildcards.
     """
     output:
         user_fit_files("{fit}"),

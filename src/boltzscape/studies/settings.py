@@ -170,6 +170,22 @@ def user_fits(config: Config) -> dict[str, Config]:
     return entries
 
 
+def files_read(entry: Config) -> dict[str, list[int]]:
+    """The size and time of each file that an entry of `user_fits` may read."""
+    data, trials = Path(entry["data"]).expanduser(), entry.get("trials")
+    paths = [data]
+    if isinstance(trials, str) and trials != "none":
+        paths.append(Path(trials).expanduser())
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"user_fits: there is no file or folder {path}.")
+    folder = data if data.is_dir() else data.parent
+    if (folder / "spike_times.npy").exists():  # Kilosort's, which any of its files may stand for.
+        paths += [*folder.glob("spike_*.npy"), *folder.glob("cluster_*"), folder / "params.py"]
+    found = {str(path): path.stat() for path in paths if path.is_file()}
+    return {path: [state.st_size, state.st_mtime_ns] for path, state in found.items()}
+
+
 def altered_results(config: Config, base: Config) -> Config:
     """The changed settings that could alter a table of the base config."""
     changed = {"seed": config["seed"]} if config["seed"] != base["seed"] else {}

@@ -15,14 +15,13 @@ from boltzscape.sources import fingerprint, source_file
 PLANNED = "BOLTZSCAPE_PLANNED"
 
 
-def recipe_text(runner: str, code: str = "", also: tuple[str, ...] = (), **content: Any) -> str:
+def recipe_text(runner: str, code: str = "", **content: Any) -> str:
     """`runner` names a function of this folder, and `code` what that function applies.
 
-    Both have the form "module:name", without "boltzscape.". `also` names modules that the code
-    loads by other means than an import statement.
+    Both have the form "module:name", without "boltzscape.". `code` may also be a whole module.
     """
     runner = f"studies.jobs.{runner}"
-    modules = [f"boltzscape.{name.partition(':')[0]}" for name in (runner, code, *also) if name]
+    modules = [f"boltzscape.{name.partition(':')[0]}" for name in (runner, code) if name]
     for module in modules:
         if not source_file(module).is_file():
             raise InputError(f"A rule names {module}, but there is no {source_file(module)}.")
