@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import forked
 import pytest
 
 ROOT = Path(__file__).parents[2]
@@ -17,17 +18,28 @@ class Project:
         self.folder, self.root, self.output = folder, root, folder / "smoke"
         folder.mkdir(exist_ok=True)
 
-    def run(self, *words, smoke=True, **options):
-        command = ["-m", "snakemake", *words]
+    def command(self, *words, smoke=True):
+        command = [*words] if "--cores" in words else [*words, "--cores", "1"]
         command += ["--configfile", self.root / "config/smoke.yaml"] if smoke else []
-        command += ["--snakefile", self.root / "Snakefile", "--directory", self.folder]
-        return self.python(*command, **options)
+        return [*command, "--snakefile", self.root / "Snakefile", "--directory", self.folder]
 
-    def python(self, *words, fails=False, python=sys.executable):
+    def run(self, *words, smoke=True, fails=False):
+        status, said = forked.snakemake(self.command(*words, smoke=smoke), self.root)
+        assert bool(status) == fails, said
+        return said
+
+    def replay(self, *words):
+        """Do the jobs that Snakemake plans, without the second or two that each takes to start."""
+        plan, jobs = self.run(*words, "--dry-run", "--printshellcmds"), self.folder / "jobs.txt"
+        jobs.write_text("\n".join(re.findall(r"(?m)^Shell command: (.* -P .*)", plan)), "utf-8")
+        self.python(Path(__file__).with_name("replay.py"), jobs)
+
+    def python(self, *words, python=sys.executable):
         variables = os.environ | {"PYTHONPATH": str(self.root / "src")}
-        command = [python, *words]
-        done = subprocess.run(command, cwd=self.root, env=variables, capture_output=True, text=True)
-        assert bool(done.returncode) == fails, done.stdout + done.stderr
+        done = subprocess.run(
+            [python, *words], cwd=self.folder, env=variables, capture_output=True, text=True
+        )
+        assert not done.returncode, done.stdout + done.stderr
         return done.stdout + done.stderr
 
     def pending(self, *words):
@@ -49,9 +61,10 @@ class Project:
 
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
-    """The default target, built once."""
+    """The default target: one figure's chain by Snakemake itself, and the other jobs replayed."""
     project = Project(tmp_path_factory.mktemp("a build"))
-    project.run()
+    project.run("fig_3_2")
+    project.replay()
     return project
 
 
@@ -71,7 +84,14 @@ def checkout(tmp_path):
 
 
 @pytest.fixture
-def copy(built, checkout):
-    """That, with the default target's results but without Snakemake's records."""
+def copy(built, empty):
+    """The default target's results, without Snakemake's records."""
+    shutil.copytree(built.output, empty.output)
+    return empty
+
+
+@pytest.fixture
+def editable(built, checkout):
+    """Those, beside code that may be edited. Its kernels are not in the cache, so run few jobs."""
     shutil.copytree(built.output, checkout.output)
     return checkout

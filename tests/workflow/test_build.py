@@ -20,6 +20,16 @@ from boltzscape.studies.settings import merge, read_yaml
 CHAIN = {"data/start_noise", "fits/start_noise"}
 STUDY = """experiments={mine: {question: Why, networks: [4x0, 5x0], architectures: ising,
     optimisers: newton, n_samples: [500, 5000]}}"""
+PROBE = """
+import numpy as np
+from boltzscape.compiled import kernel
+from boltzscape.simd import LANES, load, log, store
+
+@kernel
+def logs(x):
+    store(x, 0, 0, log(load(x, 0, 0)))
+    return x
+"""
 
 
 def test_builds_every_figure_and_verdict(built):
@@ -31,7 +41,7 @@ def test_builds_every_figure_and_verdict(built):
     assert all(
         (built.output / f"figures/fig_{f.replace('.', '_')}.png").exists() for f in claims.figure
     )
-    assert "100%" in (built.output / "results/logs/fits/data_size.log").read_text()
+    assert "100%" in (built.output / "results/logs/fits/start_noise.log").read_text()
 
 
 def test_fit_tables_hold_matched_weights(built):
@@ -69,24 +79,25 @@ def test_a_changed_setting_reruns_only_its_chain(copy):
     assert changed == {"fits/start_noise", "continued/start_noise", "fig_3_2", "fig_C_2", "claims"}
 
 
-def test_editing_a_figure_redraws_without_refitting(copy):
-    copy.edit("src/boltzscape/studies/thesis/draw_precision.py", "Noise alone", "Only noise")
-    pending = copy.pending()
+def test_editing_a_figure_redraws_without_refitting(editable):
+    editable.edit("src/boltzscape/studies/thesis/draw_precision.py", "Noise alone", "Only noise")
+    pending = editable.pending()
     assert "fig_C_2" in pending
     assert all(name.startswith("fig_") for name in pending)
     assert "fig_3_8" not in pending
 
 
-def test_editing_a_kernel_recomputes_with_no_stale_compiled_code(copy):
-    code = "import boltzscape as bs; print(bs.sample(bs.Machine.random(), 999, 'gibbs', 0).sum(0))"
-    before = copy.python("-c", code)
-    copy.edit("src/boltzscape/simd.py", "(exponent(x) + 0.5)", "(exponent(x) + 1.5)")
-    assert copy.python("-c", code) != before
-    assert copy.pending("fig_3_2") == CHAIN | {"fig_3_2"}
+def test_editing_a_kernel_recomputes_with_no_stale_compiled_code(editable):
+    (editable.root / "src/boltzscape/probe.py").write_text(PROBE)
+    code = "from boltzscape.probe import *; print(logs(np.full((1, LANES), 3.0))[0, 0])"
+    assert float(editable.python("-c", code)) == pytest.approx(np.log(3))
+    editable.edit("src/boltzscape/simd.py", "(exponent(x) + 0.5)", "(exponent(x) + 1.5)")
+    assert float(editable.python("-c", code)) == pytest.approx(np.log(6))
+    assert editable.pending("fig_3_2") == CHAIN | {"fig_3_2"}
 
 
 def test_cores_and_shards_change_no_byte(built, empty):
-    empty.run("fig_3_8", "--cores", "1", "--config", "experiments={spectra: {shards: 2}}")
+    empty.run("fig_3_8", "--cores", "2", "--config", "experiments={spectra: {shards: 2}}")
     assert (empty.output / "results/fits/spectra.2of2.parquet").exists()
     tables = [f"results/{stage}/spectra.parquet" for stage in ("data", "fits", "curvature")]
     for name in [*tables, *(f"figures/fig_3_8.{kind}" for kind in ("png", "pdf", "svg", "csv"))]:
@@ -134,11 +145,13 @@ def test_a_gathered_table_does_not_pass_for_an_unsharded_one(copy):
     assert copy.pending(table) == {"data/spectra"}
 
 
-def test_a_job_whose_code_changes_fails(copy):
+def test_a_job_whose_code_changes_fails(editable):
     edit = "    open(__file__, 'a').write('EDITED = True')\n    family,"
-    copy.edit("src/boltzscape/studies/jobs/run_gallery.py", "    family,", edit)
-    assert "changed after this job was planned" in copy.run("smoke/figures/README.md", fails=True)
-    assert not (copy.output / "figures/README.md").exists()
+    editable.edit("src/boltzscape/studies/jobs/run_gallery.py", "    family,", edit)
+    assert "changed after this job was planned" in editable.run(
+        "smoke/figures/README.md", fails=True
+    )
+    assert not (editable.output / "figures/README.md").exists()
 
 
 def test_a_job_with_settings_that_were_not_planned_fails(empty, monkeypatch):
@@ -172,22 +185,23 @@ def test_forcing_a_figure_redraws_it(built):
 def test_another_path_to_the_interpreter_reruns_nothing(built, tmp_path):
     (tmp_path / "link").symlink_to(sys.prefix)
     python = tmp_path / "link" / Path(sys.executable).relative_to(sys.prefix)
-    assert "Nothing to be done" in built.run("--dry-run", python=python)
+    said = built.python("-m", "snakemake", *built.command("fig_3_2", "--dry-run"), python=python)
+    assert "Nothing to be done" in said
 
 
-def test_a_comment_reruns_nothing(copy):
-    for path in (copy.root / "src").rglob("*.py"):
+def test_a_comment_reruns_nothing(editable):
+    for path in (editable.root / "src").rglob("*.py"):
         path.write_text(f"# A comment.\n{path.read_text('utf-8')}", encoding="utf-8")
-    assert not copy.pending()
+    assert not editable.pending()
 
 
-def test_another_look_refits_nothing(copy):
-    settings = (read_yaml(copy.root / f"config/{name}.yaml") for name in ("config", "smoke"))
-    (copy.root / "config/config.yaml").write_text(json.dumps(merge(*settings)))
-    before = {path: path.stat().st_mtime_ns for path in copy.output.rglob("*.p*")}
-    copy.run("fig_3_2", "--config", "figure={width: 5, font: DejaVu Serif, font_size: 11}")
+def test_another_look_refits_nothing(editable):
+    settings = (read_yaml(editable.root / f"config/{name}.yaml") for name in ("config", "smoke"))
+    (editable.root / "config/config.yaml").write_text(json.dumps(merge(*settings)))
+    before = {path: path.stat().st_mtime_ns for path in editable.output.rglob("*.p*")}
+    editable.run("fig_3_2", "--config", "figure={width: 5, font: DejaVu Serif, font_size: 11}")
     assert before == {path: path.stat().st_mtime_ns for path in before}
-    (variant,) = copy.output.glob("variants/*")
+    (variant,) = editable.output.glob("variants/*")
     assert not list(variant.rglob("*.parquet"))
     drawing = (variant / "figures/fig_3_2.svg").read_text()
     assert 'width="360pt"' in drawing
@@ -229,7 +243,7 @@ def test_missing_data_says_where_it_is_published(empty):
 
 
 def test_an_experiment_of_ones_own(empty):
-    empty.run("experiment_mine", "--config", STUDY)
+    empty.replay("experiment_mine", "--config", STUDY)
     fits = pd.read_parquet(empty.output / "results/fits/mine.parquet")
     assert len(fits) == 8
     assert fits.groupby("n_samples").rms_error.mean().is_monotonic_decreasing
@@ -238,7 +252,7 @@ def test_an_experiment_of_ones_own(empty):
         "thesis", "experiment_mine", "--report", empty.folder / "part.html", "--config", STUDY
     )
     page = (empty.folder / "part.html").read_text(encoding="utf-8")
-    assert "over 2 teachers" in page
+    assert "over 2 teachers, from the true start. Of 8 fits" in page
     assert "Synapses" not in page
 
 
@@ -264,6 +278,28 @@ def test_the_users_files(empty):
     np.testing.assert_allclose(bs.load_fit(folder).machine.W, expected.W, atol=1e-6)
 
 
+def test_a_kilosort_folder_with_a_file_of_trials(empty):
+    rng, folder = np.random.default_rng(0), empty.folder / "sorted"
+    folder.mkdir()
+    np.save(folder / "spike_times.npy", np.sort(rng.integers(0, 60_000, 1500)))
+    np.save(folder / "spike_clusters.npy", rng.integers(0, 3, 1500))
+    (folder / "params.py").write_text("sample_rate = 1000.\n")
+    (empty.folder / "trials.csv").write_text("start,stop\n0,10\n20,30\n40,50\n")
+    reading = "data: sorted, bin_width: 0.05, trials: trials.csv"
+    entry = f"{reading}, architecture: ising, penalty: 0, optimiser: lbfgs, rows: independent"
+    words = ["user_fits", "--config", f"user_fits=[{{{entry}}}]"]
+    empty.run(*words)
+    samples = bs.read_samples(folder, bin_width=0.05, trials=empty.folder / "trials.csv")
+    expected = bs.fit(samples, architecture="ising", penalty=0, dependence="independent").machine
+    found = bs.load_fit(empty.output / "results/user_fits/sorted").machine
+    np.testing.assert_allclose(found.W, expected.W, atol=1e-4)
+
+    shutil.rmtree(empty.folder / ".snakemake")
+    assert "Nothing to be done" in empty.run(*words, "--dry-run")
+    (empty.folder / "trials.csv").write_text("start,stop\n0,10\n20,30\n")
+    assert "rule fit_user_data" in empty.run(*words, "--dry-run")
+
+
 def test_import_as_a_module(built, empty):
     (empty.folder / "Snakefile").write_text(f"""
 module boltzscape:
@@ -274,7 +310,7 @@ module boltzscape:
 use rule * from boltzscape as boltzscape_*
 """)
     where = ["--snakefile", empty.folder / "Snakefile", "--directory", empty.folder]
-    empty.python("-m", "snakemake", "boltzscape_fig_3_6", "--cores", "2", *where)
+    empty.python("-m", "snakemake", "boltzscape_fig_3_6", "--cores", "1", *where)
     assert {path.name for path in empty.folder.iterdir()} == {".snakemake", "Snakefile", "outer"}
     assert (empty.folder / "outer/inner/figures/fig_3_6.pdf").exists()
 
@@ -285,7 +321,7 @@ def test_lint_is_clean_with_nothing_but_snakemake(empty):
         "sys.path = [path for path in sys.path if not path.endswith('src')];"
         "runpy.run_module('snakemake', run_name='__main__')"
     )
-    assert "Congratulations" in empty.python("-c", code, "--lint", "--directory", empty.folder)
+    assert "Congratulations" in empty.python("-c", code, *empty.command("--lint", smoke=False))
 
 
 def test_report_holds_figures_captions_and_verdicts(built):
@@ -298,7 +334,7 @@ def test_report_holds_figures_captions_and_verdicts(built):
 def test_the_other_families(built, family):
     if family == "real" and not os.environ.get("BOLTZSCAPE_DATA"):
         pytest.skip("BOLTZSCAPE_DATA does not name the folder of outside data")
-    built.run(family)
+    built.replay(family)
     names = re.findall(r"(?m)^## (.*)", (built.output / f"figures/{family}.md").read_text("utf-8"))
     assert names
     assert all((built.output / f"figures/{name}.pdf").exists() for name in names)

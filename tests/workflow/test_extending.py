@@ -21,7 +21,7 @@ def apply(project, page):
 
 def test_an_analysis_a_figure_a_study_and_an_optimiser(checkout):
     apply(checkout, (checkout.root / "docs/extending.md").read_text(encoding="utf-8"))
-    checkout.run("beyond_sizes", "free_energies")
+    checkout.replay("beyond_sizes", "free_energies")
     results = checkout.output / "results"
 
     fits = pd.read_parquet(results / "fits/sizes.parquet")
