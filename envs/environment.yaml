@@ -34,6 +34,7 @@ dependencies:
       - docutils==0.22.4
       - dpath==2.2.0
       - et-xmlfile==2.0.0
+      - execnet==2.1.2
       - fastjsonschema==2.22.3
       - fonttools==4.69.1
       - gitdb==4.0.12
@@ -80,6 +81,7 @@ dependencies:
       - pyreadline3==3.6.0 ; sys_platform == 'win32'
       - pyreadstat==1.3.9
       - pytest==9.2.0
+      - pytest-xdist==3.9.0
       - python-calamine==0.12.0
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
