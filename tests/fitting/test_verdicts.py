@@ -139,3 +139,10 @@ def test_past_the_hessians_limit_the_model_is_kept_without_errors(tmp_path):
     assert np.isnan(fit.standard_errors).all()
     fit.save(tmp_path)
     assert bs.load_fit(tmp_path).machine == fit.machine
+
+
+def test_a_hidden_unit_that_copies_visible_ones_leaves_an_srbm_no_error_bars():
+    """Two units always agree with the hidden one, so J's other entries are also W's."""
+    J = np.array([[6.0], [6.0], [0.5], [-0.5], [0.3], [0.6]])
+    fit = bs.fit(bs.sample(bs.Machine(J), 2000, seed=0), 1, "srbm", penalty=0.1)
+    assert not np.isfinite(fit.standard_errors[:6]).any()

@@ -187,8 +187,14 @@ class Judge:
         if not folds.tally.dependence.enough:
             sentences.append(folds.tally.dependence.shortfall())
             return Judgement.withheld(self.layout, verdict, " ".join(sentences))
-        finite = errors.by_refits() + farthest / Z95
         infinite = loose | self._with_their_fields(pushed | tied)
+        if "W" in self.layout.blocks and pushed[self.layout.span("J")].any():
+            sentences.append(
+                "A hidden unit that copies a visible one can trade its weights with that unit's, "
+                "so the rest are not determined either."
+            )
+            return Judgement(verdict, " ".join(sentences), np.full(len(infinite), np.inf))
+        finite = errors.by_refits() + farthest / Z95
         return Judgement(verdict, " ".join(sentences), np.where(infinite, np.inf, finite))
 
     def _peak(self) -> str:
