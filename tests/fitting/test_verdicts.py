@@ -142,7 +142,8 @@ def test_past_the_hessians_limit_the_model_is_kept_without_errors(tmp_path):
 
 
 def test_a_hidden_unit_that_copies_visible_ones_leaves_an_srbm_no_error_bars():
-    """Two units always agree with the hidden one, so J's other entries are also W's."""
-    J = np.array([[6.0], [6.0], [0.5], [-0.5], [0.3], [0.6]])
-    fit = bs.fit(bs.sample(bs.Machine(J), 2000, seed=0), 1, "srbm", penalty=0.1)
+    """The hidden unit follows the first two whenever they agree, which W makes half the time."""
+    J, W = np.array([[6.0], [6.0], [0.9], [-0.9], [0.7], [0.8]]), np.zeros((6, 6))
+    W[0, 1] = W[1, 0] = -np.log(np.cosh(12)) / 2
+    fit = bs.fit(bs.sample(bs.Machine(J, W), 5000, seed=0), 1, "srbm", penalty=0.1)
     assert not np.isfinite(fit.standard_errors[:6]).any()
