@@ -169,7 +169,7 @@ def run_python(code, **variables):
 def test_thread_count_changes_no_byte():
     code = """
 import hashlib, numpy as np, boltzscape as bs
-m = bs.Machine.random(60, 16, g=5, fields=True)
+m = bs.Machine.random(60, 16, g=5, fields=True, seed=0)
 rows = np.random.default_rng(0).choice([-1.0, 1.0], (5000, 60))
 rows[:300, :3] = np.nan
 for f in (bs.log_prob, bs.gradient, bs.hessian):
